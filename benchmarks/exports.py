@@ -22,7 +22,7 @@ from jsonschema import Draft202012Validator
 from pydantic import TypeAdapter
 
 from toollint import ToolSpec
-from toollint.runtime._export import EXPORT_TARGETS, export_tools
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 
 TYPED_DICTS = {
     "openai": TypeAdapter(openai.types.chat.ChatCompletionFunctionToolParam),

@@ -17,9 +17,9 @@ from typing import Any
 
 import numpy as np
 
-from toollint.catalog import Catalog, Entry
-from toollint.config import NO_MODEL, Settings
-from toollint.findings import Severity
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import NO_MODEL, Settings
+from toollint.core.findings import Severity
 from toollint.lint.context import Context
 from toollint.lint.rules.overlap import semantic_overlap
 from toollint.runtime import ToolSpec

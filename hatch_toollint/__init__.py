@@ -40,9 +40,9 @@ class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its paramet
                 raise SystemExit(f"toollint stopped the build because {self._promised} did not reach the wheel.")
 
     def _add_contract(self, version: str, build_data: dict[str, Any]) -> None:
-        from toollint import gate
-        from toollint.project import hatch_files
-        from toollint.project.sdist import carried_files
+        from toollint.builds import gate
+        from toollint.builds.backends import hatch_files
+        from toollint.builds.sdist import carried_files
 
         root, builder, show = Path(self.root), self.build_config.builder, self.app.display_info
         self._promised = None

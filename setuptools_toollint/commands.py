@@ -7,10 +7,10 @@ from typing import Any
 
 from setuptools import Command
 
-from toollint import gate
-from toollint.project import setuptools_files
-from toollint.project.sdist import carried_files
-from toollint.project.shipment import Shipment
+from toollint.builds import gate
+from toollint.builds.backends import setuptools_files
+from toollint.builds.sdist import carried_files
+from toollint.builds.shipment import Shipment
 
 
 def extend_commands(distribution: Any) -> None:

@@ -10,8 +10,8 @@ import click
 import pytest
 
 from toollint.cli import main
-from toollint.config import Settings
 from toollint.confusion.settings import EvalSettings
+from toollint.core.config import Settings
 
 RUNTIME = """
 AmbiguousTool < ContractError, LookupError

@@ -20,10 +20,10 @@ from click.testing import CliRunner
 from hatchling.build import build_wheel
 
 import toollint.runtime
+from toollint.builds.pipeline import validate_project
 from toollint.cli import COMMANDS, main
-from toollint.config import Settings, load_settings
 from toollint.confusion.settings import EvalSettings, load_eval_settings
-from toollint.pipeline import validate_project
+from toollint.core.config import Settings, load_settings
 
 REPOSITORY = Path(__file__).parents[1]
 PAGES = {

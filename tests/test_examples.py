@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from toollint.builds.pipeline import validate_project
 from toollint.output import terminal
-from toollint.pipeline import validate_project
 
 REPOSITORY = Path(__file__).parents[1]
 EXAMPLES = REPOSITORY / "examples"

@@ -24,9 +24,9 @@ from toollint.runtime import (
 )
 
 if TYPE_CHECKING:
-    from toollint.catalog import ParameterDef
     from toollint.compat import Report, ToolDef, scan, tools_from_json, tools_to_json
-    from toollint.confusion.overriding import apply_overrides
+    from toollint.confusion.apply_overrides import apply_overrides
+    from toollint.core.catalog import ParameterDef
 else:
 
     def __getattr__(name: str) -> object:
@@ -34,7 +34,7 @@ else:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "apply_overrides":
-            from toollint.confusion.overriding import apply_overrides
+            from toollint.confusion.apply_overrides import apply_overrides
 
             return apply_overrides
         from toollint import compat

@@ -11,10 +11,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from toollint.config import read_pyproject
-from toollint.errors import InputError
-from toollint.project import archives, wrapped
-from toollint.project.shipment import Shipment
+from toollint.builds import archives
+from toollint.builds.backends import wrapped
+from toollint.builds.shipment import Shipment
+from toollint.core.config import read_pyproject
+from toollint.core.errors import InputError
 
 __all__ = [
     "build_editable",
@@ -51,8 +52,8 @@ def prepare_metadata_for_build_editable(metadata_directory: str, config_settings
 
 
 def build_wheel(wheel_directory: str, config_settings: _Config = None, metadata_directory: str | None = None) -> str:
-    from toollint import gate
-    from toollint.project import wrapped_files
+    from toollint.builds import gate
+    from toollint.builds.backends import wrapped_files
 
     with _staged("build_wheel", wheel_directory, config_settings, metadata_directory) as (built, checked):
         with wrapped_files.wheel_shipment(Path.cwd(), built) as shipment:
@@ -62,8 +63,8 @@ def build_wheel(wheel_directory: str, config_settings: _Config = None, metadata_
 
 
 def build_sdist(sdist_directory: str, config_settings: _Config = None) -> str:
-    from toollint import gate
-    from toollint.project.sdist import carried_files
+    from toollint.builds import gate
+    from toollint.builds.sdist import carried_files
 
     with _staged("build_sdist", sdist_directory, config_settings) as (built, checked):
         with _trial(config_settings) as shipment:
@@ -74,7 +75,7 @@ def build_sdist(sdist_directory: str, config_settings: _Config = None) -> str:
 
 
 def build_editable(wheel_directory: str, config_settings: _Config = None, metadata_directory: str | None = None) -> str:
-    from toollint import gate
+    from toollint.builds import gate
 
     # First, since pdm-backend empties its build folder, to which the editable wheel may point.
     with gate.failing_closed(), _trial(config_settings) as shipment:
@@ -91,7 +92,7 @@ def _backend() -> Any:
         if not wrapped.is_installed(name):
             raise InputError(f"{name} is not installed. Without isolation, install build-system.requires first.")
     except InputError:
-        from toollint import gate
+        from toollint.builds import gate
 
         with gate.failing_closed():
             raise
@@ -99,7 +100,7 @@ def _backend() -> Any:
 
 
 def _trial(config: _Config) -> AbstractContextManager[Shipment]:
-    from toollint.project import wrapped_files
+    from toollint.builds.backends import wrapped_files
 
     return wrapped_files.trial_shipment(Path.cwd(), _backend().__name__, config)
 
@@ -112,7 +113,7 @@ def _with_wheel_needs(own: list[str], config: _Config) -> list[str]:
 @contextmanager
 def _staged(hook: str, out: str, *arguments: object) -> Iterator[tuple[Path, Path]]:
     """Give the wrapped backend's artifact and a path for the checked one, which then moves to `out`."""
-    from toollint import gate
+    from toollint.builds import gate
 
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
         built = Path(scratch, getattr(_backend(), hook)(scratch, *arguments))

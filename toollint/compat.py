@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, fields, is_dataclass
 from json.encoder import encode_basestring
 from pathlib import Path
 
-from toollint.catalog import Catalog, Entry, ParameterDef
-from toollint.findings import Finding, Graded, Place
+from toollint.core.catalog import Catalog, Entry, ParameterDef
+from toollint.core.findings import Finding, Graded, Place
 from toollint.runtime import ToolSpec
 
 # The linter and the readers are imported on first use, so that building a ToolDef loads no third-party module.
@@ -36,7 +36,7 @@ class Report(Graded):
 
 def scan(tools: list[ToolDef], threshold: float = 0.85) -> Report:
     """Run every check on the tools. Two whose similarity reaches `threshold` overlap."""
-    from toollint.config import Settings
+    from toollint.core.config import Settings
     from toollint.lint import lint
 
     report = lint(Catalog([_to_entry(tool) for tool in tools]), Settings(threshold=threshold), for_build=False)
@@ -50,9 +50,9 @@ def tools_from_json(path: str | os.PathLike[str]) -> list[ToolDef]:
         OSError: The file cannot be opened.
         ValueError: It is not a tool list. The message gives the line and the remedy.
     """
-    from toollint.files import read_stream
-    from toollint.sources.json_document import JsonDocument
-    from toollint.sources.tool_list import tools_in
+    from toollint.core.files import read_stream
+    from toollint.sources.documents.json_document import JsonDocument
+    from toollint.sources.lists.tool_list import tools_in
 
     shown = os.fspath(path)
     with Path(path).open("rb") as stream:
@@ -82,8 +82,8 @@ def _as_text(value: object, newline: str) -> str:
 
 
 def to_tool_def(entry: Entry) -> ToolDef:
-    from toollint.sources.parameter_lists import from_schema
-    from toollint.sources.tool_list import ListedEntry
+    from toollint.sources.lists.parameter_lists import from_schema
+    from toollint.sources.lists.tool_list import ListedEntry
 
     if entry.ordered_parameters is not None:
         parameters = list(entry.ordered_parameters)
@@ -97,7 +97,7 @@ def to_tool_def(entry: Entry) -> ToolDef:
 
 
 def _to_entry(tool: ToolDef) -> Entry:
-    from toollint.sources.parameter_lists import to_schema
+    from toollint.sources.lists.parameter_lists import to_schema
 
     spec = ToolSpec(tool.name, tool.description, to_schema(tool.parameters)[0])
     place = Place(str(tool.source_file), tool.source_line) if tool.source_file else None

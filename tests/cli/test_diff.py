@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from toollint.project.sdist import carried_files
+from toollint.builds.sdist import carried_files
 
 UNRESOLVED = "import os\nfrom toollint import tool\n\n@tool({}=os.environ['TEXT'])\ndef {}():\n    'Run it.'\n"
 

@@ -162,7 +162,7 @@ def test_validate_is_stricter_than_check_and_writes_nothing(shell):
 
 
 def test_export_prints_the_contract_that_a_build_ships(shell):
-    from toollint.pipeline import validate_project
+    from toollint.builds.pipeline import validate_project
 
     shell.write(package("src/garden") | {"pyproject.toml": PROJECT + HATCH})
     shell.write({"tools/a.json": {"name": "mow", "description": "Cut the lawn."}})

@@ -16,7 +16,7 @@ from pydantic import BaseModel
 from tests.confusion.providers import KEY, MALFORMED, MODELS, OUT_OF_QUOTA, Fault, best_match, error, rate_limit, serve
 from toollint.confusion.models import Answer, Estimate, ModelError, Price, QuotaError, channel, open_models, structured
 from toollint.confusion.settings import EvalSettings
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
 
 CHAT = MODELS[0]

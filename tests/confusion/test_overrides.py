@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from toollint import Tool, ToolSpec, apply_overrides, tool
-from toollint.confusion.overrides import Override, fingerprint, load_overrides, save_overrides
-from toollint.errors import InputError
+from toollint.confusion.overrides_file import Override, fingerprint, load_overrides, save_overrides
+from toollint.core.errors import InputError
 
 FIND = ToolSpec("find", "Old text.", toolset="shop")
 

@@ -2,7 +2,7 @@ import pytest
 
 from toollint.confusion.generate import similar_pairs, usable
 from toollint.confusion.queries import Query, append_queries, match_tools, read_queries, split_evenly
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
 
 LINES = (

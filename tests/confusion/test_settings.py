@@ -1,8 +1,8 @@
 import pytest
 
-from toollint.config import Settings, load_settings
 from toollint.confusion.settings import load_eval_settings
-from toollint.errors import InputError
+from toollint.core.config import Settings, load_settings
+from toollint.core.errors import InputError
 
 PEER = """\ufeffmodel = "google_genai:gemini-3.5-flash-lite"\r
 requests_per_minute = 30\r

@@ -11,8 +11,8 @@ from typing import Any
 
 from packaging.utils import canonicalize_name
 
-from toollint.catalog import Catalog
-from toollint.config import ScanSettings
+from toollint.core.catalog import Catalog
+from toollint.core.config import ScanSettings
 from toollint.scanner.frameworks import FRAMEWORKS
 from toollint.scanner.inputs import Requirements, SourceFile
 from toollint.scanner.scan import scan_python

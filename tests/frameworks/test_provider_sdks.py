@@ -3,7 +3,7 @@
 import pytest
 
 from toollint import ToolSpec
-from toollint.runtime._export import EXPORT_TARGETS, export_tools
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 
 pytestmark = pytest.mark.slow
 for sdk in ("anthropic", "botocore", "google.genai", "mcp", "openai"):

@@ -1,8 +1,8 @@
 from click.testing import CliRunner
 
 from tests.hooks.projects import SHOP, UNDESCRIBED, build, make_project, write
+from toollint.builds.sdist import RECORD_NAME
 from toollint.cli import main
-from toollint.project.sdist import RECORD_NAME
 
 
 def test_the_baseline_travels_in_the_sdist_and_only_new_findings_stop_a_build(root, backend):

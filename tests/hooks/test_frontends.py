@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.hooks.projects import BACKENDS, JSON_TOOL, SHOP, UNDESCRIBED, make_project, run, write
-from toollint.pipeline import validate_project
+from toollint.builds.pipeline import validate_project
 
 pytestmark = pytest.mark.slow
 

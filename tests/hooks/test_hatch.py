@@ -1,7 +1,7 @@
 import pytest
 
 from tests.hooks.projects import FIND_ORDER, SHOP, UNDESCRIBED, WEATHER, build, make_project, tree
-from toollint.pipeline import validate_project
+from toollint.builds.pipeline import validate_project
 
 WHEEL = "[tool.hatch.build.targets.wheel]\n"
 GENERATOR = f"""\

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from tests.hooks.projects import FIND_ORDER, SHOP, UNDESCRIBED, WEATHER, build, make_project, write
-from toollint.errors import InputError
-from toollint.pipeline import validate_project
+from toollint.builds.pipeline import validate_project
+from toollint.core.errors import InputError
 
 STEPS = f"""\
 from pathlib import Path

@@ -18,7 +18,7 @@ from tests.hooks.projects import (
     tree,
     write,
 )
-from toollint.pipeline import validate_project
+from toollint.builds.pipeline import validate_project
 
 EXCLUDE_DEV = {
     "hatchling": '[tool.hatch.build.targets.wheel]\npackages = ["shop"]\nexclude = ["shop/dev"]',

@@ -7,11 +7,11 @@ import pytest
 
 from tests.limits.capped import run_capped
 from tests.limits.documents import DEEP, PROJECT, PYPROJECT, TOOL, readers_of, write
-from toollint.errors import InputError
-from toollint.findings import Finding, Severity
+from toollint.core.errors import InputError
+from toollint.core.findings import Finding, Severity
 from toollint.lint.baseline import Baseline
-from toollint.sources.documents import read_document
-from toollint.sources.tool_list import MAX_TOOLS
+from toollint.sources.data_file import read_document
+from toollint.sources.lists.tool_list import MAX_TOOLS
 
 TOO_DEEP = "nested deeper than the limit of 128 levels"
 API_YAML = (
@@ -77,7 +77,7 @@ def test_a_file_of_50_mb_is_refused(tmp_path, name):
 
 
 def test_a_flood_of_yaml_values_is_refused(monkeypatch):
-    monkeypatch.setattr("toollint.sources.yaml_document.MAX_VALUES", 1_000)
+    monkeypatch.setattr("toollint.sources.documents.yaml_document.MAX_VALUES", 1_000)
     with pytest.raises(InputError, match=r"api\.yaml:2: more than the limit of 1,000 keys and values"):
         read_document(b"openapi: 3.1.0\nx-ones: [" + b"1," * 1_000 + b"]", "api.yaml")
 

@@ -10,16 +10,16 @@ import yaml
 
 from toollint import Contract, ContractError
 from toollint.compat import to_tool_def, tools_to_json
-from toollint.config import Settings
+from toollint.core.config import Settings
+from toollint.core.errors import InputError
 from toollint.diff import Grade, compare
-from toollint.errors import InputError
 from toollint.lint import lint
 from toollint.output import changes, github, json_report, listing, sarif, terminal
 from toollint.picker.picker import ToolPicker
-from toollint.runtime._canonical import canonical
-from toollint.runtime._export import EXPORT_TARGETS, export_tools
-from toollint.runtime._targets import TARGETS
-from toollint.sources.documents import read_document
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
+from toollint.runtime.export.targets import TARGETS
+from toollint.runtime.schema.canonical import canonical
+from toollint.sources.data_file import read_document
 
 
 def bed(prefix):

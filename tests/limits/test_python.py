@@ -7,8 +7,8 @@ import pytest
 
 from tests.limits.capped import run_capped
 from tests.scanner.test_idioms import found, scan
-from toollint.scanner import placement
 from toollint.scanner.evaluator import machine
+from toollint.scanner.registration import placement
 
 HEADER = """\
 import copy, decimal, functools, itertools, json, os, re, string, textwrap

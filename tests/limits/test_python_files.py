@@ -7,9 +7,9 @@ import re
 import pytest
 
 from tests.limits.capped import run_capped
-from toollint.config import ScanSettings
+from toollint.core.config import ScanSettings
 from toollint.scanner import Requirements, SourceFile, scan_python
-from toollint.scanner.parsing import searchable
+from toollint.scanner.evaluator.parsing import searchable
 
 SERVER = '''\
 # Notes.

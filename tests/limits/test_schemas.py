@@ -9,8 +9,8 @@ from tests.limits.documents import TOOL, write
 from toollint import Contract, InvalidArguments, ToolSpec
 from toollint.diff import Grade
 from toollint.diff.schemas import schema_changes
-from toollint.runtime._canonical import canonical
-from toollint.runtime._export import EXPORT_TARGETS, export_tools
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
+from toollint.runtime.schema.canonical import canonical
 
 NULL = {"type": "null"}
 

@@ -2,14 +2,14 @@ import random
 
 import pytest
 
-from toollint.catalog import Catalog, Entry
-from toollint.config import Settings
+from toollint.builds.pipeline import collect
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import Settings
 from toollint.lint import RULES
 from toollint.lint.context import Context
-from toollint.pipeline import collect
-from toollint.project.requirements import read_requirements
 from toollint.runtime import ToolSpec
 from toollint.scanner.inputs import SourceFile
+from toollint.sources.python.requirements import read_requirements
 
 GOOD = "Water one bed of the garden and report the litres that were used."
 IMPORTS = "from typing import *\nfrom pydantic import BaseModel, Field\nfrom typing_extensions import deprecated\n"

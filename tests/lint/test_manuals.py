@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from toollint.config import load_settings
+from toollint.builds.pipeline import collect, validate_project
+from toollint.core.config import load_settings
 from toollint.lint import RULES, lint
-from toollint.pipeline import collect, validate_project
-from toollint.project.requirements import read_requirements
 from toollint.scanner.inputs import SourceFile
+from toollint.sources.python.requirements import read_requirements
 
 BUILD_RULES = ("no_tools", "contract_placement", "breaking_change")
 EXAMPLE = re.compile(r"^(Bad|Good):\n\n```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)

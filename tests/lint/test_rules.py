@@ -1,8 +1,8 @@
 import pytest
 
-from toollint.catalog import Authoring, Catalog, Entry, LostText, ParameterDef
-from toollint.config import Settings
-from toollint.findings import Finding, Place, Severity
+from toollint.core.catalog import Authoring, Catalog, Entry, LostText, ParameterDef
+from toollint.core.config import Settings
+from toollint.core.findings import Finding, Place, Severity
 from toollint.lint import lint
 from toollint.runtime import ToolSpec
 

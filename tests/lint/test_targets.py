@@ -3,14 +3,14 @@ import random
 
 import pytest
 
-from toollint.catalog import Authoring, Catalog, Entry, ParameterDef
-from toollint.config import Settings, load_settings
-from toollint.errors import InputError
+from toollint.core.catalog import Authoring, Catalog, Entry, ParameterDef
+from toollint.core.config import Settings, load_settings
+from toollint.core.errors import InputError
 from toollint.lint import RULES
 from toollint.lint.context import Context
 from toollint.runtime import ToolSpec
-from toollint.runtime._targets import DEFAULT_TARGETS, TARGETS
-from toollint.runtime._tokens import estimate_tokens
+from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
+from toollint.runtime.export.tokens import estimate_tokens
 
 MODULES = ("target_names", "target_schemas", "mcp_fields", "sizes")
 CHECKS = [rule.check for rule in RULES.values() if rule.check.__module__.endswith(MODULES)]

@@ -7,8 +7,8 @@ import jsonschema
 import pytest
 from click import unstyle
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Place, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Place, Severity
 from toollint.lint import LintReport
 from toollint.output import github, json_report, sarif, terminal
 from toollint.output.excerpt import excerpt

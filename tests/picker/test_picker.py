@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from toollint import Contract, ExportRefused, ToolSpec
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.picker import ToolPicker
 from toollint.picker import picker as module
 

@@ -10,7 +10,7 @@ import pytest
 
 from tests.hooks.projects import write
 from toollint import Contract, ContractMismatch, ToolNotResolvable, ToolSpec, tool
-from toollint.pipeline import validate_project
+from toollint.builds.pipeline import validate_project
 
 TIDES = Path(__file__).parents[2] / "examples" / "tide-server"
 PYPROJECT = '[project]\nname = "acme-calls"\nversion = "1"\n'

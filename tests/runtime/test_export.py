@@ -5,10 +5,10 @@ import copy
 import pytest
 
 from toollint import AmbiguousTool, Contract, ExportRefused, ExportWarning, ToolSpec
-from toollint.runtime._export import EXPORT_TARGETS, export_tools, original_name
-from toollint.runtime._nulls import drop_strict_nulls
-from toollint.runtime._shape import nodes_of
-from toollint.runtime._sizes import sizes
+from toollint.runtime.calls.nulls import drop_strict_nulls
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools, original_name
+from toollint.runtime.export.sizes import sizes
+from toollint.runtime.schema.shape import nodes_of
 
 TEXT, NULL = {"type": "string"}, {"type": "null"}
 

@@ -6,7 +6,7 @@ import pytest
 from jsonschema import Draft202012Validator
 
 from toollint import Contract, ToolSpec
-from toollint.runtime._export import export_tools
+from toollint.runtime.export.providers import export_tools
 
 LEAVES = [
     {"type": "string"},

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 from tests.hooks.projects import write
 from toollint import runtime
-from toollint.runtime import ToolSpec, _format, load
+from toollint.runtime import ToolSpec, load
+from toollint.runtime.contract import stored
 
 SPECS = [ToolSpec("find", "Find it.", toolset="a"), ToolSpec("ping", toolset="a"), ToolSpec("ping", toolset="b")]
-TEXT = _format.dumps(_format.new_document([spec.to_mcp() for spec in SPECS], {}))
+TEXT = stored.dumps(stored.new_document([spec.to_mcp() for spec in SPECS], {}))
 MUST_NOT_RUN = "raise SystemExit('imported')"
 
 
@@ -102,7 +103,7 @@ def test_layout_and_unknown_keys_do_not_matter(install, data):
         (TEXT.replace("Find it", "Lose it"), runtime.ContractDamaged, "digest"),
         (TEXT[:90], runtime.ContractDamaged, "not valid JSON"),
         (b"\xff\xff\xff", runtime.ContractDamaged, "not valid JSON"),
-        (_format.dumps(_format.new_document([{"name": 1}], {})), runtime.ContractDamaged, "list of tools"),
+        (stored.dumps(stored.new_document([{"name": 1}], {})), runtime.ContractDamaged, "list of tools"),
         ('{"format": 2}', runtime.ContractTooNew, "Upgrade"),
         ('["hammer"]', runtime.ContractNotFound, "not a toollint contract"),
     ],
@@ -141,8 +142,8 @@ VALUES = st.recursive(
 @given(st.text(), VALUES)
 def test_a_contract_round_trips(description, default):
     spec = ToolSpec("x", description + "\ud800", {"type": "object", "default": default})
-    document = _format.new_document([spec.to_mcp()], {})
-    assert _format.loads(_format.dumps(document).encode(), "here") == document
+    document = stored.new_document([spec.to_mcp()], {})
+    assert stored.loads(stored.dumps(document).encode(), "here") == document
 
 
 OBJECTS = st.dictionaries(st.text(), VALUES, max_size=3)
@@ -161,16 +162,16 @@ ANY_SPEC = st.builds(
 @settings(derandomize=True, max_examples=50, deadline=None, database=None, suppress_health_check=list(HealthCheck))
 @given(specs=st.lists(ANY_SPEC, max_size=3))
 def test_loading_and_writing_again_gives_the_same_tools_and_bytes(install, specs):
-    text = _format.dumps(_format.new_document([spec.to_mcp() for spec in specs], {}))
+    text = stored.dumps(stored.new_document([spec.to_mcp() for spec in specs], {}))
     install({"acme/__init__.py": "", "acme/tools.json": text.encode()})
     contract = load("acme")
     assert contract.tools == specs
-    assert _format.dumps(_format.new_document([spec.to_mcp() for spec in contract], {})) == text
+    assert stored.dumps(stored.new_document([spec.to_mcp() for spec in contract], {})) == text
 
 
 def test_the_digest_never_changes():
     # The SHA-256 of the text [{"name":"caf\u00e9","inputSchema":{}}]
     assert (
-        _format.digest_of([{"name": "café", "inputSchema": {}}])
+        stored.digest_of([{"name": "café", "inputSchema": {}}])
         == "sha256:14e79d7c4f5d132165cebf2b85f03a4cd2d5640c7ebbbfb3f8100b199a16a209"
     )

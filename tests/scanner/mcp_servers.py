@@ -7,8 +7,8 @@ import textwrap
 from pathlib import Path
 from typing import Any
 
-from toollint.catalog import Catalog
-from toollint.config import ScanSettings
+from toollint.core.catalog import Catalog
+from toollint.core.config import ScanSettings
 from toollint.scanner.inputs import Requirements, SourceFile
 from toollint.scanner.scan import scan_python
 

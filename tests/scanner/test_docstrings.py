@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from toollint.scanner.docstrings import Docstring, read_docstring
+from toollint.scanner.definition.docstrings import Docstring, read_docstring
 
 BOTH = {"a": "First one.", "b": "Second."}
 

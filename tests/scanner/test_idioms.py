@@ -4,8 +4,8 @@ from textwrap import dedent
 
 import pytest
 
-from toollint.config import ScanSettings
-from toollint.errors import InputError
+from toollint.core.config import ScanSettings
+from toollint.core.errors import InputError
 from toollint.scanner import Requirements, SourceFile, scan_python
 
 SERVER = 'from fastmcp import FastMCP\nmcp = FastMCP("shop")\n'

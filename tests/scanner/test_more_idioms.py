@@ -2,7 +2,7 @@
 
 import pytest
 
-from toollint.config import ScanSettings
+from toollint.core.config import ScanSettings
 from toollint.scanner import Requirements, SourceFile, scan_python
 
 LOW_LEVEL = """

@@ -3,7 +3,7 @@ import codecs
 
 import pytest
 
-from toollint.scanner.parsing import ParseError, parse
+from toollint.scanner.evaluator.parsing import ParseError, parse
 
 NEWER = [
     "type A = int | str",

@@ -8,13 +8,13 @@ import warnings
 import pytest
 from pydantic import TypeAdapter
 
+from toollint.scanner.definition.schema import UnprovedError, allowlist
+from toollint.scanner.definition.schema.types import TypeBuilder
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.modules import Modules
+from toollint.scanner.evaluator.parsing import parse
 from toollint.scanner.evaluator.values import MISSING, Site
 from toollint.scanner.inputs import SourceFile
-from toollint.scanner.parsing import parse
-from toollint.scanner.schema import UnprovedError, allowlist
-from toollint.scanner.schema.types import TypeBuilder
 
 HEADER = """\
 import collections, dataclasses, datetime as dt, enum, ipaddress, re, typing, uuid

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from toollint.catalog import Catalog, Entry
 from toollint.cli import main
-from toollint.config import MODEL, Settings, load_settings
-from toollint.errors import InputError
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import MODEL, Settings, load_settings
+from toollint.core.errors import InputError
 from toollint.lint import lint
 from toollint.runtime import ToolSpec
 from toollint.similarity.embedder import load_embedder

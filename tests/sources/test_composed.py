@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from toollint import Contract
-from toollint.runtime._export import EXPORT_TARGETS, export_tools
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 from toollint.sources import FunctionSchemaSource, MergedSource, ToolSource, ToolSpec
 
 SCHEMA = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}

@@ -7,7 +7,7 @@ import click
 from click.core import ParameterSource
 
 from toollint.cli import console, options
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 
 COMMANDS = {
     "init": "Add the build hook to pyproject.toml.",

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from toollint.cli import options, steps, verdict
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.sources.resolve import STDIN
 
 

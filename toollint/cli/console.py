@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.output.text import printable
 
 _PLAIN_MARKS = {"✓": "ok:", "✗": "x", "⚠": "!", "•": "-"}

@@ -4,9 +4,9 @@ import click
 
 from toollint.cli import console, options, steps
 from toollint.cli.formats import DATA_FORMATS, render_data
+from toollint.core.errors import InputError
+from toollint.core.report import LintReport
 from toollint.diff import compare
-from toollint.errors import InputError
-from toollint.lint.report import LintReport
 from toollint.output import changes
 from toollint.sources.resolve import STDIN
 

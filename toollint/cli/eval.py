@@ -13,8 +13,8 @@ from toollint.confusion.models.errors import NEEDS_EXTRA
 from toollint.confusion.report import Report, as_document, render_text
 from toollint.confusion.score import Score
 from toollint.confusion.settings import load_eval_settings
-from toollint.errors import InputError
-from toollint.files import shown_path, write_atomically
+from toollint.core.errors import InputError
+from toollint.core.files import shown_path, write_atomically
 
 
 @click.command("eval")

@@ -3,7 +3,7 @@
 import click
 
 from toollint.cli import console
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.lint import RULES
 from toollint.lint.rule_names import nearest_rule
 

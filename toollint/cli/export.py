@@ -5,16 +5,16 @@ import json
 
 import click
 
-from toollint.catalog import Entry
 from toollint.cli import console, options, steps
-from toollint.config import Settings
-from toollint.errors import InputError
-from toollint.findings import Severity
+from toollint.core.catalog import Entry
+from toollint.core.config import Settings
+from toollint.core.errors import InputError
+from toollint.core.findings import Severity
 from toollint.output.text import printable
-from toollint.runtime._export import EXPORT_TARGETS, export_tools
-from toollint.runtime._format import dumps
+from toollint.runtime.contract.stored import dumps
+from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
+from toollint.sources.lists.tool_list import CAPTURED, is_captured
 from toollint.sources.notices import unknown_types
-from toollint.sources.tool_list import CAPTURED, is_captured
 
 
 @click.command("export")
@@ -53,7 +53,7 @@ def command(sources: tuple[str, ...], target: str, strict: bool, toolset: str | 
     if target in ("contract", "mcp"):
         steps.remark_on(finding for entry in entries for finding in unknown_types(entry, Severity.WARNING))
     if target == "contract":
-        from toollint.pipeline import contract_document
+        from toollint.builds.pipeline import contract_document
 
         console.emit(dumps(resolved.contract or contract_document(catalog, resolved.settings or Settings())))
     elif not _print_export(entries, target, strict):

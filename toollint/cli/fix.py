@@ -7,19 +7,19 @@ from pathlib import Path
 
 import click
 
-from toollint.catalog import Entry
 from toollint.cli import console, measuring, options
 from toollint.cli.session import open_session, queries_path
 from toollint.confusion.adopt import adopt
 from toollint.confusion.fix_report import as_document, render_text
 from toollint.confusion.fixer import Fixer, Result
-from toollint.confusion.overrides import DEFAULT_PATH
+from toollint.confusion.overrides_file import DEFAULT_PATH
 from toollint.confusion.queries import Query, append_queries
 from toollint.confusion.repair import ceiling, fixer_for
-from toollint.confusion.rewrite_source import own_source
 from toollint.confusion.settings import load_eval_settings
 from toollint.confusion.subject import Subject
-from toollint.files import shown_path
+from toollint.core.catalog import Entry
+from toollint.core.files import shown_path
+from toollint.fixes.descriptions import own_source
 from toollint.output.text import counted
 
 

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from toollint.lint.report import LintReport
+    from toollint.core.report import LintReport
 
 DATA_FORMATS = {"json": "json_report", "sarif": "sarif", "github": "github"}
 """By the value of `--format`: the module of `toollint.output` that writes it."""

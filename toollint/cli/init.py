@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from toollint.builds.init import plan_init
 from toollint.cli import console
-from toollint.files import write_atomically
-from toollint.init import plan_init
+from toollint.core.files import write_atomically
 
 
 @click.command("init")

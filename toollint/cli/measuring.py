@@ -7,12 +7,12 @@ import click
 
 from toollint.cli import console, options, steps
 from toollint.cli.session import FREE_CALLS
-from toollint.confusion.overrides import load_overrides
-from toollint.confusion.overriding import overridden, stale_notice
+from toollint.confusion.apply_overrides import overridden, stale_notice
+from toollint.confusion.overrides_file import load_overrides
 from toollint.confusion.score import Score
 from toollint.confusion.settings import EvalSettings
 from toollint.confusion.subject import Subject, subject_of
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.output.text import counted
 
 model = click.option("-m", "--model", metavar="PROVIDER:NAME", help="The model to test.  [default: the setting]")

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 import click
 
-from toollint.runtime._targets import DEFAULT_TARGETS, TARGETS
+from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

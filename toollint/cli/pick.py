@@ -9,13 +9,13 @@ import click
 from rich.cells import cell_len
 
 from toollint.cli import console, options, steps
-from toollint.config import MODEL, NO_MODEL
-from toollint.errors import InputError
-from toollint.files import read_bytes
+from toollint.core.config import MODEL, NO_MODEL
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes
 from toollint.output.text import counted, printable
 from toollint.picker.picker import AUTO, Match, ToolPicker
-from toollint.runtime._tokens import estimate_tool_tokens
-from toollint.sources.json_document import JsonDocument
+from toollint.runtime.export.tokens import estimate_tool_tokens
+from toollint.sources.documents.json_document import JsonDocument
 
 
 @click.command("pick")

@@ -15,8 +15,8 @@ from toollint.confusion.models import Estimate, Models, open_models
 from toollint.confusion.queries import Query, append_queries, match_tools, read_queries
 from toollint.confusion.settings import EvalSettings
 from toollint.confusion.subject import Subject
-from toollint.errors import InputError
-from toollint.files import shown_path
+from toollint.core.errors import InputError
+from toollint.core.files import shown_path
 from toollint.output.text import counted
 
 FREE_CALLS = 25

@@ -6,15 +6,15 @@ from typing import NoReturn
 
 import click
 
-from toollint.catalog import Catalog
 from toollint.cli import console, options
 from toollint.compat import to_tool_def, tools_to_json
-from toollint.files import write_atomically
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Catalog
+from toollint.core.files import write_atomically
+from toollint.core.findings import Finding, Severity
 from toollint.output.text import counted, printable
 from toollint.sources.notices import Notice
+from toollint.sources.reading import Resolved
 from toollint.sources.resolve import TIMEOUT, resolve, resolve_src, shown_source
-from toollint.sources.resolved import Resolved
 
 TOOL_LIST = Path("_build/tools.json")
 
@@ -29,7 +29,7 @@ def gather(sources: Sequence[str], src: str | None = None) -> Resolved:
     elif sources:
         resolved = resolve(sources, timeout)
     else:
-        from toollint.sources.python_source import read_project
+        from toollint.sources.python.source import read_project
 
         resolved = read_project(Path())
     catalog = resolved.catalog

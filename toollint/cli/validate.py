@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
+from toollint.builds.pipeline import validate_project
 from toollint.cli import console, options, verdict
-from toollint.config import load_settings
-from toollint.pipeline import validate_project
+from toollint.core.config import load_settings
 
 
 @click.command("validate")

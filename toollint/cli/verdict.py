@@ -9,15 +9,15 @@ import click
 
 from toollint.cli import console
 from toollint.cli.formats import DATA_FORMATS, render_data
-from toollint.config import BASELINE_NAME, Settings, load_settings
-from toollint.files import shown_path, write_atomically
+from toollint.core.config import BASELINE_NAME, Settings, load_settings
+from toollint.core.files import shown_path, write_atomically
 from toollint.lint import LintReport, lint
 from toollint.lint.baseline import Baseline, read_baseline
 from toollint.lint.policy import enforce
 from toollint.lint.rule_names import FIXED_RULES
 from toollint.output.text import counted
-from toollint.sources.resolved import Resolved
-from toollint.sources.tool_list import ListedEntry
+from toollint.sources.lists.tool_list import ListedEntry
+from toollint.sources.reading import Resolved
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from toollint.builds.verify import verify_wheel
 from toollint.cli import console
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.output.text import counted, printable
-from toollint.verify import verify_wheel
 
 
 @click.command("verify")

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from toollint.catalog import Entry
-from toollint.confusion.overrides import Override, save_overrides
-from toollint.confusion.rewrite_source import Edit, NotWritten, own_source, write_description
+from toollint.confusion.overrides_file import Override, save_overrides
+from toollint.core.catalog import Entry
+from toollint.fixes.descriptions import Edit, NotWritten, own_source, write_description
 
 
 @dataclass(frozen=True)

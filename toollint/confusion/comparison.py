@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from toollint.confusion.models import Price
 from toollint.confusion.score import Score
 from toollint.confusion.statistics import ALPHA, mcnemar
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
-from toollint.runtime._tokens import estimate_tool_tokens
+from toollint.runtime.export.tokens import estimate_tool_tokens
 
 _MESSAGE_TOKENS = 50
 _REPLY_TOKENS = 100

@@ -8,8 +8,8 @@ import click
 
 from toollint.confusion.adopt import Adoption
 from toollint.confusion.fixer import Attempt, Fixer, PairResult, Result, Ruling
-from toollint.confusion.prose import squeezed
 from toollint.confusion.report import accuracy_text, figures, p_text
+from toollint.fixes.prose import squeezed
 from toollint.output.text import counted, printable
 
 _DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}

@@ -8,10 +8,10 @@ from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from toollint.confusion.prose import Frame, split, squeezed
 from toollint.confusion.queries import Query
 from toollint.confusion.score import Outcome, Score, Verdict
 from toollint.confusion.statistics import ALPHA, mcnemar
+from toollint.fixes.prose import Frame, split, squeezed
 from toollint.runtime import ToolSpec
 
 RELATED_TOOLS = 6

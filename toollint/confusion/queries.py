@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from toollint.errors import InputError
-from toollint.files import read_bytes, read_text, shown_path, write_atomically
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, read_text, shown_path, write_atomically
 from toollint.runtime import ToolSpec
 
 Kind = Literal["plain", "contrast", "no_tool"]

@@ -7,10 +7,10 @@ from pydantic import BaseModel
 from toollint.confusion import generate
 from toollint.confusion.fixer import ENOUGH_MESSAGES, Fixer, Pair
 from toollint.confusion.models import Estimate, Models
-from toollint.confusion.prose import Frame
 from toollint.confusion.queries import Query
 from toollint.confusion.score import Score
 from toollint.confusion.subject import Subject
+from toollint.fixes.prose import Frame
 from toollint.runtime import ToolSpec
 
 _MESSAGES_PER_TOP_UP = 20

@@ -9,10 +9,10 @@ import click
 
 from toollint.confusion.queries import as_json
 from toollint.confusion.score import Pattern, Score, Verdict
-from toollint.findings import Finding
+from toollint.core.findings import Finding
 from toollint.output.text import counted, printable
 from toollint.runtime import ToolSpec
-from toollint.runtime._tokens import estimate_tool_tokens
+from toollint.runtime.export.tokens import estimate_tool_tokens
 
 Level = Literal["error", "warning", "info"]
 

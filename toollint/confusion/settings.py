@@ -4,10 +4,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from toollint.config import read_pyproject, read_toml
-from toollint.errors import InputError
-from toollint.files import shown_path
-from toollint.project.tables import table
+from toollint.core.config import read_pyproject, read_toml
+from toollint.core.errors import InputError
+from toollint.core.files import shown_path
+from toollint.sources.python.foreign_toml import table
 
 PEER_FILE = "tooltangle.toml"
 _GEMINI_FALLBACKS = ("gemini-3.7-flash", "gemini-3.6-flash", "gemini-3.5-flash")
@@ -63,7 +63,7 @@ def _peer_table(path: Path) -> dict[str, Any]:
 
 
 def _structured(written: object, file: str, key: str) -> EvalSettings:
-    from toollint.tables import structure_table
+    from toollint.core.tables import structure_table
 
     settings = structure_table(written, EvalSettings, file=file, key=key)
     for model, price in settings.prices.items():

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from toollint.catalog import Catalog, Entry
 from toollint.confusion.models import Models
 from toollint.confusion.queries import Query
 from toollint.confusion.score import Score, score
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.findings import Finding, Severity
 from toollint.runtime import ToolSpec
 
 

@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import Any
 
 from toollint.diff.keywords import APPLIES_TO
-from toollint.runtime._schema_graph import NOTES, Node, spelled
-from toollint.runtime._spec import Json
+from toollint.runtime.schema.graph import NOTES, Node, spelled
+from toollint.runtime.spec import Json
 
 _TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
 _NESTING = 16

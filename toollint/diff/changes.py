@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
-from toollint.runtime._schema_graph import spelled
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
+from toollint.runtime.schema.graph import spelled
 
 
 class Grade(Enum):

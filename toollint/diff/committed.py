@@ -3,13 +3,13 @@
 from dataclasses import replace
 from pathlib import Path
 
-from toollint.catalog import Catalog
+from toollint.core.catalog import Catalog
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, shown_path
+from toollint.core.findings import Finding, Severity
 from toollint.diff.changes import Grade
 from toollint.diff.tools import compare
-from toollint.errors import InputError
-from toollint.files import read_bytes, shown_path
-from toollint.findings import Finding, Severity
-from toollint.sources.documents import read_document
+from toollint.sources.data_file import read_document
 
 
 def breaks_against(root: Path, setting: str, catalog: Catalog) -> list[Finding]:

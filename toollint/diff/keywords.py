@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from toollint.diff.changes import NOT_KNOWN, Edit, Effect, differing, shown, transition
-from toollint.runtime._schema_graph import spelled
-from toollint.runtime._spec import Json
+from toollint.runtime.schema.graph import spelled
+from toollint.runtime.spec import Json
 
 _Judge = Callable[[str, Json, Json], Effect | None]
 """Given a keyword and both schemas' keywords, returns None if it cannot tell."""

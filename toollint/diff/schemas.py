@@ -8,8 +8,8 @@ from typing import Any
 from toollint.diff.alternatives import Alternatives, covers, likely_partners, required, share_a_type, type_of
 from toollint.diff.changes import NOT_KNOWN, Edit, Effect, Grade, shown
 from toollint.diff.keywords import APPLIES_TO, keyword_edits
-from toollint.runtime._schema_graph import NOTES, UNORDERED, Node, colours, read_graph, spelled
-from toollint.runtime._spec import Json
+from toollint.runtime.schema.graph import NOTES, UNORDERED, Node, colours, read_graph, spelled
+from toollint.runtime.spec import Json
 
 Path = tuple[str, ...]
 """Steps such as `.name`, `[]`, `[0]` and `.*`."""

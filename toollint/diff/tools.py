@@ -4,15 +4,15 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
-from toollint.catalog import Catalog, Entry
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.findings import Finding, Severity
 from toollint.diff.changes import NOT_KNOWN, Comparison, Grade, differing, transition
 from toollint.diff.renames import probable_renames
 from toollint.diff.schemas import schema_changes
-from toollint.findings import Finding, Severity
 from toollint.runtime import ToolSpec
-from toollint.runtime._canonical import same_text
-from toollint.runtime._schema_graph import spelled
-from toollint.sources.tool_list import ListedEntry
+from toollint.runtime.schema.canonical import same_text
+from toollint.runtime.schema.graph import spelled
+from toollint.sources.lists.tool_list import ListedEntry
 
 _PROMISES = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
 """The value with which each hint promises something. MCP reads a missing hint as the opposite."""

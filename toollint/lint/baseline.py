@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from toollint.errors import InputError
-from toollint.files import read_text, shown_path
-from toollint.findings import Finding, Severity
+from toollint.core.errors import InputError
+from toollint.core.files import read_text, shown_path
+from toollint.core.findings import Finding, Severity
 from toollint.lint.rule_names import FIXED_RULES
 
 FORMAT = 1

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, TypeVar, cast
 
-from toollint.catalog import Catalog, Entry, LostText
-from toollint.config import Settings
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Catalog, Entry, LostText
+from toollint.core.config import Settings
+from toollint.core.findings import Finding, Severity
 from toollint.lint.blank import is_blank
 from toollint.lint.schema_walk import Subschema, subschemas
-from toollint.runtime._shape import Schema
+from toollint.runtime.schema.shape import Schema
 
 _Result = TypeVar("_Result")
 

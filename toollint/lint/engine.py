@@ -1,10 +1,10 @@
 """Run the rules."""
 
-from toollint.catalog import Catalog
-from toollint.config import Settings
+from toollint.core.catalog import Catalog
+from toollint.core.config import Settings
+from toollint.core.report import LintReport
 from toollint.lint.context import Context
 from toollint.lint.registry import RULES
-from toollint.lint.report import LintReport
 from toollint.similarity.embedder import chosen_embedder
 
 

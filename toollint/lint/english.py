@@ -70,9 +70,9 @@ def _opens_with_verb(text: str) -> bool:
 def _is_everyday_verb(word: str) -> bool:
     """The overlap search knows the verbs of software; a tool may also water, brew or prune."""
     forms = {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}
-    return any(form in _everyday_verbs() or (len(form) > 7 and form.endswith("ate")) for form in forms)
+    return any(form in _common_verbs() or (len(form) > 7 and form.endswith("ate")) for form in forms)
 
 
 @cache
-def _everyday_verbs() -> frozenset[str]:
-    return _words(Path(__file__).with_name("everyday_verbs.txt").read_text(encoding="utf-8"))
+def _common_verbs() -> frozenset[str]:
+    return _words(Path(__file__).with_name("common_verbs.txt").read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from toollint.findings import Place
+from toollint.core.findings import Place
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from toollint.lint.context import Context
-from toollint.runtime._shape import Schema
+from toollint.runtime.schema.shape import Schema
 
 _NOTES = frozenset({"description", "title", "default", "examples", "example", "$schema"})
 _PATTERN_SECONDS = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from toollint.catalog import Authoring, Entry
+from toollint.core.catalog import Authoring, Entry
 from toollint.lint.blank import is_blank
 
 _CONTEXT_TYPES = {

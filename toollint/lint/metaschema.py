@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from toollint.lint.schema_walk import Subschema, subschemas
-from toollint.runtime._shape import JSON_TYPES, SCHEMA_MAPS, Schema, holds_schemas, resolve
+from toollint.runtime.schema.shape import JSON_TYPES, SCHEMA_MAPS, Schema, holds_schemas, resolve
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from toollint.catalog import Catalog, Entry
-from toollint.config import Settings, baseline_file
-from toollint.errors import InputError
-from toollint.files import read_text
-from toollint.findings import Finding, Place, Severity
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import Settings, baseline_file
+from toollint.core.errors import InputError
+from toollint.core.files import read_text
+from toollint.core.findings import Finding, Place, Severity
+from toollint.core.report import LintReport
 from toollint.lint.baseline import Baseline, read_baseline
 from toollint.lint.ignores import Ignore, ignores_in
 from toollint.lint.registry import RULES
-from toollint.lint.report import LintReport
 from toollint.lint.rule_names import FIXED_RULES, nearest_rule
 
 _LEVELS = ("error", "warning", "off")

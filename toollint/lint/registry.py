@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from inspect import cleandoc
 
-from toollint.findings import Finding
+from toollint.core.findings import Finding
 from toollint.lint.context import Context
 from toollint.lint.rules import (
     comments,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from toollint.lint.blank import is_blank
-from toollint.runtime._shape import SCHEMA_MAPS, Schema, dotted, holds_schemas, is_leaf, resolve
+from toollint.runtime.schema.shape import SCHEMA_MAPS, Schema, dotted, holds_schemas, is_leaf, resolve
 
 _UNIONS = ("anyOf", "oneOf")
 _BRANCHES = (*_UNIONS, "then", "else")

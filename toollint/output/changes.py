@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from click import style, unstyle
 
+from toollint.core.findings import Finding
 from toollint.diff import Comparison, Grade
-from toollint.findings import Finding
 from toollint.output.text import counted, printable
 
 _HUES = {Grade.BREAKING: "red", Grade.COMPATIBLE: "green", Grade.WORDING: "blue"}

@@ -2,7 +2,7 @@
 
 from unicodedata import combining, east_asian_width
 
-from toollint.findings import Place
+from toollint.core.findings import Place
 from toollint.output.text import printable
 
 _WIDTH = 110

@@ -1,7 +1,7 @@
 """The report as workflow commands, which GitHub Actions shows as annotations."""
 
-from toollint.findings import Finding
-from toollint.lint.report import LintReport
+from toollint.core.findings import Finding
+from toollint.core.report import LintReport
 from toollint.output.located import file_places
 from toollint.output.terminal import notes, summary
 from toollint.output.text import printable

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from typing import Any
 
-from toollint.findings import Finding
-from toollint.lint.report import LintReport
+from toollint.core.findings import Finding
+from toollint.core.report import LintReport
 
 
 def render(report: LintReport) -> str:

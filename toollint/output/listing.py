@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from toollint.catalog import Entry
+from toollint.core.catalog import Entry
 from toollint.output.text import counted, printable
-from toollint.runtime._tokens import estimate_tool_tokens
+from toollint.runtime.export.tokens import estimate_tool_tokens
 
 _WIDEST_PADDING = 48
 

@@ -2,7 +2,7 @@
 
 import os
 
-from toollint.findings import Finding, Place
+from toollint.core.findings import Finding, Place
 
 
 def file_places(finding: Finding) -> list[Place]:

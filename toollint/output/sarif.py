@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from toollint.findings import Finding, Place
+from toollint.core.findings import Finding, Place
 from toollint.lint import RULES, LintReport
 from toollint.output.located import file_places
 from toollint.output.text import printable

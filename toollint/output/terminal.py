@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
-from toollint.findings import Finding, Place, Severity
-from toollint.lint.report import LintReport
+from toollint.core.findings import Finding, Place, Severity
+from toollint.core.report import LintReport
 from toollint.lint.rule_names import FIXED_RULES
 from toollint.output.excerpt import excerpt
 from toollint.output.text import counted, printable

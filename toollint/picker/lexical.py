@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.lint.schema_walk import subschemas
 from toollint.picker.terms import STOP_WORDS, fragments, words
 from toollint.runtime import ToolSpec

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import regex
 
-from toollint.config import MODEL, NO_MODEL
-from toollint.errors import InputError
+from toollint.core.config import MODEL, NO_MODEL
+from toollint.core.errors import InputError
 from toollint.picker.lexical import LexicalIndex, Scores, best_rows
 from toollint.runtime import Contract, ExportRefused, ExportWarning, ToolSpec
-from toollint.runtime._errors import suggestion
-from toollint.runtime._export import export_tools, original_name
-from toollint.runtime._spec import Json
-from toollint.runtime._tokens import estimate_tool_tokens
+from toollint.runtime.errors import suggestion
+from toollint.runtime.export.providers import export_tools, original_name
+from toollint.runtime.export.tokens import estimate_tool_tokens
+from toollint.runtime.spec import Json
 from toollint.similarity.embedder import chosen_embedder, load_embedder
 from toollint.sources.protocol import ToolSource, specs_of
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.picker.lexical import Scores
 from toollint.picker.terms import spaced
 from toollint.runtime import ToolSpec

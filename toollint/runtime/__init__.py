@@ -1,8 +1,8 @@
 """What a program needs at run time: the markers and the contract of an installed package."""
 
 # Imports in this package are relative, and reach only the standard library, so that it can ship alone.
-from ._contract import Contract, discover, load
-from ._errors import (
+from .contract.contract import Contract, discover, load
+from .errors import (
     AmbiguousTool,
     ContractDamaged,
     ContractError,
@@ -16,8 +16,8 @@ from ._errors import (
     UnknownTool,
     UnknownToolset,
 )
-from ._markers import Tool, tool
-from ._spec import ToolSpec
+from .markers import Tool, tool
+from .spec import ToolSpec
 
 __all__ = [
     "AmbiguousTool",

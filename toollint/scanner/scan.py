@@ -6,20 +6,20 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from toollint.catalog import Catalog
-from toollint.config import ScanSettings
-from toollint.errors import InputError
-from toollint.findings import Finding, Severity
-from toollint.scanner.assemble import Assembler, unresolved
-from toollint.scanner.declared import declared_tools
+from toollint.core.catalog import Catalog
+from toollint.core.config import ScanSettings
+from toollint.core.errors import InputError
+from toollint.core.findings import Finding, Severity
+from toollint.scanner.definition.assemble import Assembler, unresolved
+from toollint.scanner.discovery.survey import Survey, entry_words, servers_of
 from toollint.scanner.evaluator.modules import Modules
-from toollint.scanner.explorer import Explorer
 from toollint.scanner.frameworks import FRAMEWORKS, MARKERS, NAMES
 from toollint.scanner.frameworks.record import Framework
-from toollint.scanner.host import UNCHANGED, Host
 from toollint.scanner.inputs import Requirements, Selection, SourceFile
-from toollint.scanner.placement import place_tools
-from toollint.scanner.survey import Survey, entry_words, servers_of
+from toollint.scanner.registration.declared import declared_tools
+from toollint.scanner.registration.explorer import Explorer
+from toollint.scanner.registration.host import UNCHANGED, Host
+from toollint.scanner.registration.placement import place_tools
 
 
 def scan_python(

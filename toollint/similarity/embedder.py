@@ -7,8 +7,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from toollint.config import MODEL, NO_MODEL
-from toollint.errors import InputError
+from toollint.core.config import MODEL, NO_MODEL
+from toollint.core.errors import InputError
 
 if TYPE_CHECKING:
     from toollint.similarity.vectors import Vectors

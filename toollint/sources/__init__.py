@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from toollint.runtime import ToolSpec
 
 _MODULES = {
-    "FunctionSchemaSource": "function_schemas",
+    "FunctionSchemaSource": "lists.function_schemas",
     "MCPSource": "mcp.source",
     "MergedSource": "merged",
     "OpenAPISource": "openapi.source",
@@ -14,7 +14,7 @@ _MODULES = {
 }
 
 if TYPE_CHECKING:
-    from toollint.sources.function_schemas import FunctionSchemaSource
+    from toollint.sources.lists.function_schemas import FunctionSchemaSource
     from toollint.sources.mcp.source import MCPSource
     from toollint.sources.merged import MergedSource
     from toollint.sources.openapi.source import OpenAPISource

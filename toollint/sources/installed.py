@@ -10,13 +10,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from toollint.config import Settings
-from toollint.errors import InputError
+from toollint.core.config import Settings
+from toollint.core.errors import InputError
 from toollint.scanner import Requirements, SourceFile
-from toollint.sources.python_layout import enclosing_project, select_path, select_project
-from toollint.sources.python_source import read_project, read_python_path, scan_selection
-from toollint.sources.resolved import Resolved
-from toollint.sources.stored_contract import read_contracts
+from toollint.sources.lists.stored_contract import read_contracts
+from toollint.sources.python.layout import enclosing_project, select_path, select_project
+from toollint.sources.python.source import read_project, read_python_path, scan_selection
+from toollint.sources.reading import Resolved
 from toollint.sources.wheel import read_shipped
 
 

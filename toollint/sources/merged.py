@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
 from toollint.sources.protocol import ToolSource, specs_of
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
-from toollint.sources.tool_list import ListedEntry
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
+from toollint.sources.lists.tool_list import ListedEntry
 
 
 @dataclass

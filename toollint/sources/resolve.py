@@ -8,11 +8,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from toollint.catalog import Catalog
-from toollint.errors import InputError
-from toollint.files import read_bytes, read_stream
-from toollint.sources.documents import read_document
-from toollint.sources.resolved import Resolved
+from toollint.core.catalog import Catalog
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, read_stream
+from toollint.sources.data_file import read_document
+from toollint.sources.reading import Resolved
 
 STDIN = "-"
 TIMEOUT = 30.0
@@ -37,8 +37,8 @@ def resolve(sources: Sequence[str], timeout: float = TIMEOUT) -> Resolved:
 
 def resolve_src(text: str, timeout: float = TIMEOUT) -> Resolved:
     """Read `--src` as toollint 0.1.2 does: all of that folder, with the `tools/` of the working directory."""
-    from toollint.sources.python_source import read_src
-    from toollint.sources.tools_folder import read_tools_folder
+    from toollint.sources.python.source import read_src
+    from toollint.sources.python.tools_folder import read_tools_folder
 
     path = Path(text)
     if text and (os.path.isdir(text) or (path.suffix == ".py" and os.path.lexists(text))):  # noqa: PTH112
@@ -88,7 +88,7 @@ def _standard_input(text: str) -> Resolved | None:
 def _folder(text: str) -> Resolved | None:
     if not os.path.isdir(text):  # noqa: PTH112 - Path.is_dir raises for a name that is too long.
         return None
-    from toollint.sources.python_source import read_folder
+    from toollint.sources.python.source import read_folder
 
     return read_folder(Path(text))
 
@@ -100,7 +100,7 @@ def _file(text: str, timeout: float) -> Resolved | None:
     if path.name == "pyproject.toml":
         return _folder(str(path.parent))
     if path.suffix == ".py":
-        from toollint.sources.python_source import read_python_path
+        from toollint.sources.python.source import read_python_path
 
         return read_python_path(path)
     if path.suffix == ".whl":
@@ -132,7 +132,7 @@ def _imported(text: str) -> Resolved | None:
     file, _, name = text.rpartition(":")
     if not file.endswith(".py") or not all(step.isidentifier() for step in name.split(".")):
         return None
-    from toollint.sources.imported import read_imported
+    from toollint.sources.live.source import read_imported
 
     return read_imported(Path(file), name)
 

@@ -12,13 +12,13 @@ from email.parser import BytesHeaderParser
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from toollint.config import Settings
-from toollint.errors import InputError
-from toollint.files import MAX_BYTES
+from toollint.core.config import Settings
+from toollint.core.errors import InputError
+from toollint.core.files import MAX_BYTES
 from toollint.scanner import Requirements, SourceFile, scan_python
-from toollint.sources.python_walk import is_test_file
-from toollint.sources.resolved import Resolved
-from toollint.sources.stored_contract import read_contracts
+from toollint.sources.lists.stored_contract import read_contracts
+from toollint.sources.python.walk import is_test_file
+from toollint.sources.reading import Resolved
 
 MAX_UNPACKED_BYTES = 512 * 1024 * 1024
 

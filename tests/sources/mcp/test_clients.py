@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.sources.mcp import clients
 
 DESKTOP = "claude_desktop_config.json"

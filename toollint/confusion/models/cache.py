@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from toollint.errors import InputError
-from toollint.files import shown_path
+from toollint.core.errors import InputError
+from toollint.core.files import shown_path
 
 
 def digest(*parts: object) -> str:

@@ -19,8 +19,8 @@ from toollint.confusion.models.options import request_options
 from toollint.confusion.models.prices import Estimate, Price, estimate_of, price_of
 from toollint.confusion.models.structured import Shape
 from toollint.confusion.settings import EvalSettings
-from toollint.errors import InputError
-from toollint.runtime._spec import ToolSpec
+from toollint.core.errors import InputError
+from toollint.runtime.spec import ToolSpec
 
 if TYPE_CHECKING:
     from pydantic import BaseModel

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from toollint.confusion.models.errors import ModelError
-from toollint.files import read_text
+from toollint.core.files import read_text
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The ways in which asking a model ends without an answer. No message holds a key."""
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 
 NEEDS_EXTRA = "Asking a model needs an extra: pip install 'toollint-build[eval]'"
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from toollint.runtime._export import export_tools
-from toollint.runtime._spec import Json, ToolSpec
+from toollint.runtime.export.providers import export_tools
+from toollint.runtime.spec import Json, ToolSpec
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from toollint.confusion.models.endpoints import Endpoint
-from toollint.runtime._spec import ToolSpec
+from toollint.runtime.spec import ToolSpec
 
 _TIMEOUT_SECONDS = 300
 

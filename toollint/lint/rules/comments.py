@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.findings import Finding, Severity
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context
 from toollint.lint.ignores import ignores_in
 from toollint.lint.rule_names import FIXED_RULES, nearest_rule

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.findings import Finding, Severity
+from toollint.core.findings import Finding, Severity
 from toollint.lint import english
 from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, lost_text

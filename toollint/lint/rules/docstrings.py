@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.findings import Finding, Severity
+from toollint.core.findings import Finding, Severity
 from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, quoted_list
 from toollint.lint.mentions import documented_names

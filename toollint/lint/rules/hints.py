@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from toollint.findings import Finding, Severity
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.lint.phrases import name_words
 from toollint.similarity.verbs import is_verb

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from toollint.catalog import Entry
-from toollint.findings import Finding
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding
 from toollint.lint.context import Context
 from toollint.lint.targets.survey import (
     chosen_targets,
@@ -14,7 +14,7 @@ from toollint.lint.targets.survey import (
     subject,
     surveyed,
 )
-from toollint.runtime._shape import Node
+from toollint.runtime.schema.shape import Node
 
 _HTTP_TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _LABEL = r"[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"

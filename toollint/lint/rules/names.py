@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding, offered_together, quoted_list
 
 

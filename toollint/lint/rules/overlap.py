@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, authored_description, finding, offered_together, quoted_list
 from toollint.similarity import ToolText, find_overlaps
 from toollint.similarity.embedder import chosen_embedder, load_embedder

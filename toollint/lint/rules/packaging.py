@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.findings import Finding
+from toollint.core.findings import Finding
 from toollint.lint.context import Context
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, lost_text
 from toollint.lint.leaks import leaks

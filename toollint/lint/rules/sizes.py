@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.findings import Finding, Severity
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.lint.targets.survey import (
     SurveyedTool,
@@ -14,8 +14,8 @@ from toollint.lint.targets.survey import (
     subject,
     surveyed,
 )
-from toollint.runtime._sizes import REQUEST_MEASURES, SCHEMA_MEASURES, sizes
-from toollint.runtime._tokens import estimate_tokens, estimate_tool_tokens
+from toollint.runtime.export.sizes import REQUEST_MEASURES, SCHEMA_MEASURES, sizes
+from toollint.runtime.export.tokens import estimate_tokens, estimate_tool_tokens
 
 _REQUEST_REMEDIES = {
     "request_tools": "Split it into smaller toolsets, or merge tools that do nearly the same.",

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
-from toollint.catalog import DEFAULT_TOOLSET
-from toollint.findings import Finding
+from toollint.core.catalog import DEFAULT_TOOLSET
+from toollint.core.findings import Finding
 from toollint.lint.context import Context, quoted_list
 from toollint.lint.targets.survey import Objection, chosen_targets, limits_on, objection_finding, surveyed
-from toollint.runtime._targets import DOUBTED, Spelling
+from toollint.runtime.export.targets import DOUBTED, Spelling
 
 
 def invalid_name(context: Context) -> Iterator[Finding]:

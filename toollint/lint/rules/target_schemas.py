@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from toollint.findings import Finding
+from toollint.core.findings import Finding
 from toollint.lint.context import Context
 from toollint.lint.instances import misfit
 from toollint.lint.metaschema import faults
 from toollint.lint.targets.survey import Objection, chosen_targets, objection_finding, objections_to, subject, surveyed
-from toollint.runtime._targets import REFUSED
+from toollint.runtime.export.targets import REFUSED
 
 _KEYWORD_KINDS = ("keyword", "format", "recursion", "required_recursion", "mixed_union", "compound_constant")
 

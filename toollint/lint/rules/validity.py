@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.lint.metaschema import Fault, faults
 from toollint.runtime import ToolSpec

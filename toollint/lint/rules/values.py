@@ -7,13 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urldefrag, urljoin
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.lint.instances import Misfit, misfit
 from toollint.lint.metaschema import faults
 from toollint.lint.schema_walk import Subschema
-from toollint.runtime._shape import Schema, resolve
+from toollint.runtime.schema.shape import Schema, resolve
 
 _SEVERAL = 5
 _ADMITS_NONE = re.compile(r"(?:\| *None|None *\||\bOptional\[|\[None\]|\bUnion\[.*\bNone\b)")

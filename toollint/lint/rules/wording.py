@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint import invisible, phrases
 from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from toollint.catalog import Entry
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
-from toollint.runtime._constructs import Use, uses_in
-from toollint.runtime._shape import Node, Schema, nodes_of
-from toollint.runtime._targets import REFUSED, TARGETS, Limit, Outcome, Target
+from toollint.runtime.export.constructs import Use, uses_in
+from toollint.runtime.export.targets import REFUSED, TARGETS, Limit, Outcome, Target
+from toollint.runtime.schema.shape import Node, Schema, nodes_of
 
 Objection = tuple[str, Outcome]
 """A target's name, perhaps with a remark, and what it does."""

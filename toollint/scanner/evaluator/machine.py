@@ -13,6 +13,7 @@ from typing import Protocol
 from toollint.scanner.evaluator import assignments, attributes, calls, expressions, library, statements, work
 from toollint.scanner.evaluator.branches import Branches, Flow
 from toollint.scanner.evaluator.modules import Modules
+from toollint.scanner.evaluator.parsing import ParseError, parse_expression
 from toollint.scanner.evaluator.values import (
     MISSING,
     TOO_LONG,
@@ -28,7 +29,6 @@ from toollint.scanner.evaluator.values import (
     Value,
     force,
 )
-from toollint.scanner.parsing import ParseError, parse_expression
 
 MAX_STEPS = 1_000_000
 """For one top-level statement or one explored function, with one more for every two characters of source read."""

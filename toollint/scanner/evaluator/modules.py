@@ -6,9 +6,10 @@ import ast
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from toollint.findings import Place
+from toollint.core.findings import Place
 from toollint.scanner.evaluator import widening
 from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.parsing import ParseError, parse
 from toollint.scanner.evaluator.values import (
     EMPTY,
     MISSING,
@@ -24,7 +25,6 @@ from toollint.scanner.evaluator.values import (
     force,
 )
 from toollint.scanner.inputs import SourceFile
-from toollint.scanner.parsing import ParseError, parse
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine

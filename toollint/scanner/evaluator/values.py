@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from toollint.findings import Place
+from toollint.core.findings import Place
 from toollint.scanner.evaluator import work
 from toollint.scanner.inputs import SourceFile
 

@@ -1,11 +1,11 @@
 """The tool helpers of Anthropic's SDK."""
 
-from toollint.scanner.define import define_function
-from toollint.scanner.dialect import Dialect
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.define import define_function
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import External
 from toollint.scanner.frameworks.record import Definition, Framework, FromFunction, Request
-from toollint.scanner.schema import UnprovedError
 
 _CONTEXT_MANAGERS = (External("contextlib.contextmanager"), External("contextlib.asynccontextmanager"))
 

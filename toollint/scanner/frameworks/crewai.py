@@ -6,15 +6,15 @@ from dataclasses import replace
 from inspect import cleandoc
 from typing import get_type_hints
 
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import define_function, option
-from toollint.scanner.dialect import Dialect
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import define_function, option
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import without
+from toollint.scanner.evaluator.signature import read_signature
 from toollint.scanner.evaluator.values import MISSING, Unknown
 from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFields, FromFunction, Json, Request
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.schema.transforms import without
-from toollint.scanner.signature import read_signature
 
 _MAX_NAME = 64
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")

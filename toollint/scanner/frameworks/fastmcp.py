@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from toollint.scanner.define import data_option, define_function
-from toollint.scanner.dialect import Dialect, Injected
+from toollint.scanner.definition.define import data_option, define_function
+from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.frameworks import fastmcp_schemas as schemas
 from toollint.scanner.frameworks.fastmcp_docstrings import read_in_3, read_in_4_1, read_in_4_2
 from toollint.scanner.frameworks.mcp_fields import with_mcp_fields

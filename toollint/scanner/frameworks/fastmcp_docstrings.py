@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Iterator
 from typing import Any
 
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.docstrings import Docstring
 
 _ENDING_ADMONITIONS = frozenset(
     {"attention", "caution", "danger", "error", "example", "hint", "important", "note", "notes", "raise"}

@@ -7,13 +7,19 @@ import typing
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.annotations import is_one_of
-from toollint.scanner.arguments import is_plain_type, title_of
-from toollint.scanner.define import data_option
+from toollint.scanner.definition.annotations import is_one_of
+from toollint.scanner.definition.arguments import is_plain_type, title_of
+from toollint.scanner.definition.define import data_option
+from toollint.scanner.definition.schema.transforms import (
+    drop_unused_definitions,
+    inline_refs,
+    inline_root,
+    map_schemas,
+    without,
+)
 from toollint.scanner.evaluator.values import MISSING, External, Subscript, force
 from toollint.scanner.frameworks.mcp_fields import CALL_RESULT, CONTENT, INPUT_REQUIRED, returned
 from toollint.scanner.frameworks.record import Json, Request
-from toollint.scanner.schema.transforms import drop_unused_definitions, inline_refs, inline_root, map_schemas, without
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
-from toollint.catalog import Authoring
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import define_function, text_option
-from toollint.scanner.dialect import Dialect, Injected
+from toollint.core.catalog import Authoring
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import define_function, text_option
+from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import MISSING, Call, as_unknown
 from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFunction, Json, Request, Server
-from toollint.scanner.schema import UnprovedError
 
 _NAME = "google-adk"
 _NO_PARAMETERS: Json = {"properties": {}, "type": "object"}

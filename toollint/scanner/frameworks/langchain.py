@@ -7,11 +7,13 @@ from inspect import cleandoc
 from textwrap import dedent
 from typing import Any
 
-from toollint.catalog import LostText
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import data_option, define_function, option, refusal, text_option
-from toollint.scanner.dialect import Dialect, Injected
-from toollint.scanner.docstrings import Docstring
+from toollint.core.catalog import LostText
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class
 from toollint.scanner.frameworks import langchain_schemas as schemas
 from toollint.scanner.frameworks.record import (
@@ -25,8 +27,6 @@ from toollint.scanner.frameworks.record import (
     Request,
     Server,
 )
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.signature import Signature
 
 _PACKAGES = ("langchain_core", "langchain", "langchain_classic", "langchain_community", "langgraph")
 _MARKERS = ("InjectedToolArg", "InjectedToolCallId", "InjectedState", "InjectedStore")

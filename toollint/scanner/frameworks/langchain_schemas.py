@@ -5,11 +5,11 @@ import keyword
 from itertools import takewhile
 from typing import Annotated, Any
 
-from toollint.scanner.arguments import Argument
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema.transforms import inline_refs, map_schemas, without
 from toollint.scanner.evaluator.values import MISSING
 from toollint.scanner.frameworks.record import Json
-from toollint.scanner.schema.transforms import inline_refs, map_schemas, without
 
 
 def parse_docstring(text: str, *, needs_entries: bool) -> Docstring:

@@ -7,11 +7,13 @@ import typing
 from dataclasses import replace
 from typing import Annotated
 
-from toollint.scanner.annotations import Annotation, is_one_of
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import define_function, option, refusal, text_option
-from toollint.scanner.dialect import Dialect
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.annotations import Annotation, is_one_of
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import define_function, option, refusal, text_option
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, as_unknown
 from toollint.scanner.frameworks.llama_index_signatures import annotation_node, spell_signature, text_annotation
 from toollint.scanner.frameworks.record import (
@@ -24,8 +26,6 @@ from toollint.scanner.frameworks.record import (
     Request,
     Server,
 )
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.signature import Parameter, Signature
 
 _ENTRIES = (r":param (\w+): (.+)", r"(?m)^\s*(\w+)\s*\(.*?\):\s*(.+)$", r"@param (\w+)\s+(.+)")
 _RESOLVED = {*dir(builtins), "Any", "Awaitable", "Callable", "Dict", "List", "Optional", "Tuple", "Type", "Union"}

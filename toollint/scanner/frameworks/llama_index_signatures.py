@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
-from toollint.scanner.annotations import is_one_of
+from toollint.scanner.definition.annotations import is_one_of
+from toollint.scanner.definition.schema import UnprovedError, allowlist
+from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, Class, External, Scope, Site, Subscript, Value, force
 from toollint.scanner.frameworks.record import Request
-from toollint.scanner.schema import UnprovedError, allowlist
-from toollint.scanner.signature import Parameter, Signature
 
 _POSTPONED = re.compile(r"^from __future__ import [\w\s,(]*?\bannotations\b", re.MULTILINE)
 _HOMES = {

@@ -3,12 +3,12 @@
 import inspect
 from dataclasses import replace
 
-from toollint.catalog import DEFAULT_TOOLSET
-from toollint.scanner.define import define_function
-from toollint.scanner.dialect import Dialect
-from toollint.scanner.docstrings import read_docstring
+from toollint.core.catalog import DEFAULT_TOOLSET
+from toollint.scanner.definition.define import define_function
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.docstrings import read_docstring
+from toollint.scanner.definition.schema.transforms import map_schemas, without
 from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFunction, Json, Request
-from toollint.scanner.schema.transforms import map_schemas, without
 
 
 def _tidied(schema: Json) -> Json:
@@ -51,7 +51,7 @@ FRAMEWORK = Framework(
     name="toollint",
     distributions=("toollint-build",),
     packages=("toollint", "toollint_runtime"),
-    home="toollint.runtime._markers",
+    home="toollint.runtime.markers",
     versions=("1",),
     symbols={
         "tool": FromFunction(

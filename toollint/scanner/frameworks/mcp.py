@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from toollint.scanner.define import data_option, define_function, option
-from toollint.scanner.dialect import Dialect, Injected
+from toollint.scanner.definition.define import data_option, define_function, option
+from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
 from toollint.scanner.frameworks.mcp_outputs import output_schema, untitled
 from toollint.scanner.frameworks.record import (
@@ -17,7 +18,6 @@ from toollint.scanner.frameworks.record import (
     Request,
     Server,
 )
-from toollint.scanner.schema import UnprovedError
 
 _TITLED = Dialect(
     framework="mcp",

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from toollint.scanner.annotations import Annotation, is_one_of
-from toollint.scanner.arguments import pydantic_errors
-from toollint.scanner.define import option, text_option
+from toollint.scanner.definition.annotations import Annotation, is_one_of
+from toollint.scanner.definition.arguments import pydantic_errors
+from toollint.scanner.definition.define import option, text_option
+from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import Call
 from toollint.scanner.frameworks.record import Definition, Json, Request
-from toollint.scanner.schema import UnprovedError
 
 _WIRE_NAMES = {
     "title": "title",

@@ -5,13 +5,13 @@ import json
 import typing
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.annotations import Annotation, is_one_of
-from toollint.scanner.arguments import is_plain_type
-from toollint.scanner.define import data_option
+from toollint.scanner.definition.annotations import Annotation, is_one_of
+from toollint.scanner.definition.arguments import is_plain_type
+from toollint.scanner.definition.define import data_option
+from toollint.scanner.definition.schema.transforms import inline_root, without
 from toollint.scanner.evaluator.values import MISSING, External, Subscript
 from toollint.scanner.frameworks.mcp_fields import CALL_RESULT, CONTENT, INPUT_REQUIRED, returned
 from toollint.scanner.frameworks.record import Json, Request
-from toollint.scanner.schema.transforms import inline_root, without
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema

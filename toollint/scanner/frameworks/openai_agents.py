@@ -7,10 +7,11 @@ from functools import partial
 from inspect import Parameter as Kinds
 from typing import Any
 
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import data_option, define_function, option, refusal, text_option
-from toollint.scanner.dialect import Dialect, Injected
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import Bound, Instance
 from toollint.scanner.frameworks.openai_strict import make_strict
 from toollint.scanner.frameworks.record import (
@@ -23,7 +24,6 @@ from toollint.scanner.frameworks.record import (
     Request,
     Server,
 )
-from toollint.scanner.schema import UnprovedError
 
 _STYLE_MARKS = {
     "sphinx": (r":param\s", r":type\s", ":return:", ":rtype:"),

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from inspect import Parameter as Kinds
 
-from toollint.catalog import Authoring, LostText
-from toollint.scanner import lost
-from toollint.scanner.annotations import Annotation, is_one_of
-from toollint.scanner.define import define_function
-from toollint.scanner.dialect import Dialect
-from toollint.scanner.docstrings import read_docstring
+from toollint.core.catalog import Authoring, LostText
+from toollint.scanner.definition import lost
+from toollint.scanner.definition.annotations import Annotation, is_one_of
+from toollint.scanner.definition.define import define_function
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.docstrings import read_docstring
+from toollint.scanner.evaluator.signature import Parameter
 from toollint.scanner.evaluator.values import Call
 from toollint.scanner.frameworks.record import Definition, Json, Request
-from toollint.scanner.signature import Parameter
 
 
 def with_own_schema(request: Request, dialect: Dialect, schema: Json) -> Definition:

@@ -9,10 +9,13 @@ from functools import cache, partial
 from inspect import Parameter as Kinds
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.annotations import Annotation, field_annotations, is_one_of
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import data_option, define_function, option, refusal, text_option
-from toollint.scanner.dialect import Dialect, Injected
+from toollint.scanner.definition.annotations import Annotation, field_annotations, is_one_of
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import without
+from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, Class, Function, alternatives, as_unknown, origin
 from toollint.scanner.frameworks.pydantic_ai_docstrings import read_docstring
 from toollint.scanner.frameworks.record import (
@@ -26,9 +29,6 @@ from toollint.scanner.frameworks.record import (
     Server,
     Wrap,
 )
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.schema.transforms import without
-from toollint.scanner.signature import Parameter, Signature
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema
@@ -195,7 +195,7 @@ def _define_parameters(request: Request, dialect: Dialect, shown: list[Parameter
 
 def _add_attribute_docstrings(schema: Json, annotation: Annotation, seen: set[Class], *, applies: bool) -> None:
     """Describe the fields of dataclasses and TypedDicts, unless they are first met within a model."""
-    from toollint.scanner.schema.declarations import attribute_docstrings, name_of
+    from toollint.scanner.definition.schema.declarations import attribute_docstrings, name_of
 
     for part in annotation.parts():
         if not isinstance(cls := origin(part.core), Class) or cls in seen or cls.is_enum:

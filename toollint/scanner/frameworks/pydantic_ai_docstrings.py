@@ -5,7 +5,7 @@ import re
 import textwrap
 from typing import Any
 
-from toollint.scanner.docstrings import Docstring
+from toollint.scanner.definition.docstrings import Docstring
 
 _SHARED = (
     "parameters|other parameters|returns|yields|receives|raises|warns|attributes|functions|methods|classes|modules"

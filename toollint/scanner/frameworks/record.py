@@ -6,14 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from toollint.catalog import Authoring
-from toollint.findings import Place
+from toollint.core.catalog import Authoring
+from toollint.core.findings import Place
 from toollint.scanner.evaluator.values import Keywords, Site, Value
 
 if TYPE_CHECKING:
+    from toollint.scanner.definition.schema.types import TypeBuilder
     from toollint.scanner.evaluator.machine import Machine
-    from toollint.scanner.schema.types import TypeBuilder
-    from toollint.scanner.signature import Signature
+    from toollint.scanner.evaluator.signature import Signature
 
 Json = dict[str, Any]
 

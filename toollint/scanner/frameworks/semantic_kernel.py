@@ -5,15 +5,15 @@ from dataclasses import replace
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
-from toollint.scanner.annotations import Annotation
-from toollint.scanner.dialect import Dialect
+from toollint.scanner.definition.annotations import Annotation
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import map_schemas, without
+from toollint.scanner.evaluator.signature import Parameter
 from toollint.scanner.evaluator.values import MISSING, Class, Function, Instance, Unknown, force
 from toollint.scanner.frameworks.own_schemas import with_own_schema
 from toollint.scanner.frameworks.record import Definition, Framework, FromFunction, Json, Request
 from toollint.scanner.frameworks.semantic_kernel_types import Types, named_schema, type_name
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.schema.transforms import map_schemas, without
-from toollint.scanner.signature import Parameter
 
 _DIALECT = Dialect(
     framework="semantic-kernel", parameter_remedy='Write `{name}: Annotated[..., "..."]`.', sources=("string",)

@@ -8,10 +8,10 @@ from functools import cache, reduce
 from types import NoneType, UnionType
 from typing import Any, ForwardRef, Union, get_args, get_origin
 
-from toollint.scanner.annotations import Annotation, field_annotations
+from toollint.scanner.definition.annotations import Annotation, field_annotations
+from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import MISSING, Class, External, Scope, Site, Subscript, Value, force
 from toollint.scanner.frameworks.record import Json, Request
-from toollint.scanner.schema import UnprovedError
 
 _PLAIN = {
     "str": "string",

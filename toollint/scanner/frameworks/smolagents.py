@@ -7,15 +7,15 @@ from dataclasses import replace
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
-from toollint.catalog import Authoring
-from toollint.scanner.define import data_option, refusal, text_option
-from toollint.scanner.dialect import Dialect
-from toollint.scanner.docstrings import Docstring
+from toollint.core.catalog import Authoring
+from toollint.scanner.definition.define import data_option, refusal, text_option
+from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import map_schemas, without
 from toollint.scanner.evaluator.values import MISSING, as_unknown
 from toollint.scanner.frameworks.own_schemas import with_own_schema
 from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFunction, Json, Request
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.schema.transforms import map_schemas, without
 
 _PLAIN = {
     str: "string",

@@ -5,12 +5,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Annotated, get_origin
 
-from toollint.catalog import Authoring
-from toollint.scanner.annotations import Annotation, is_one_of
-from toollint.scanner.arguments import Argument
-from toollint.scanner.define import data_option, define_function, option, refusal, text_option
-from toollint.scanner.dialect import Dialect, Injected
-from toollint.scanner.docstrings import Docstring
+from toollint.core.catalog import Authoring
+from toollint.scanner.definition.annotations import Annotation, is_one_of
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import definition_name, drop_properties, without
 from toollint.scanner.frameworks.record import (
     Definition,
     Fields,
@@ -22,8 +24,6 @@ from toollint.scanner.frameworks.record import (
     Json,
     Request,
 )
-from toollint.scanner.schema import UnprovedError
-from toollint.scanner.schema.transforms import definition_name, drop_properties, without
 
 _PARAMETER_HEADINGS = ("args:", "arguments:", "parameters:", "param:", "params:")
 _OTHER_HEADINGS = (

@@ -8,8 +8,8 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
-from toollint.config import ScanSettings
-from toollint.errors import InputError
+from toollint.core.config import ScanSettings
+from toollint.core.errors import InputError
 from toollint.scanner.frameworks.record import Framework
 from toollint.scanner.inputs import Requirements
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from toollint.errors import InputError
-from toollint.files import read_bytes, shown_path
-from toollint.runtime._spec import Json
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, shown_path
+from toollint.runtime.spec import Json
 from toollint.sources.mcp.config import Config, Declaration, Dialect, Variables, as_config
 
 _DESKTOP_FILE = "claude_desktop_config.json"

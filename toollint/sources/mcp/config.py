@@ -10,11 +10,11 @@ from enum import Flag, auto
 from pathlib import Path
 from typing import Any
 
-from toollint.errors import InputError
-from toollint.files import read_text
-from toollint.findings import Place
-from toollint.runtime._spec import Json
-from toollint.sources.json_document import DocumentError, JsonDocument, document_text
+from toollint.core.errors import InputError
+from toollint.core.files import read_text
+from toollint.core.findings import Place
+from toollint.runtime.spec import Json
+from toollint.sources.documents.json_document import DocumentError, JsonDocument, document_text
 from toollint.sources.mcp.server import Server
 
 _STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'

@@ -16,7 +16,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.sources.mcp.server import Server
 from toollint.sources.mcp.source import Page, every_page
 from toollint.sources.mcp.stdio import Program

@@ -8,17 +8,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toollint.catalog import Catalog
-from toollint.errors import InputError
-from toollint.findings import Finding, Place, Severity
-from toollint.sources.json_document import DocumentError, JsonDocument
+from toollint.core.catalog import Catalog
+from toollint.core.errors import InputError
+from toollint.core.findings import Finding, Place, Severity
+from toollint.sources.documents.json_document import DocumentError, JsonDocument
+from toollint.sources.lists.tool_list import ListedEntry
 from toollint.sources.mcp.config import Declaration, Dialect, Variables
 from toollint.sources.mcp.secrets import MASK, Secrets, shown_url
 from toollint.sources.mcp.server import Server
 from toollint.sources.mcp.source import read_tool
 from toollint.sources.notices import Notice
-from toollint.sources.resolved import Resolved
-from toollint.sources.tool_list import ListedEntry
+from toollint.sources.reading import Resolved
 
 if TYPE_CHECKING:
     from toollint.sources.mcp.connection import Listing

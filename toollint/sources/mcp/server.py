@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from toollint.findings import Place
+from toollint.core.findings import Place
 
 
 @dataclass(frozen=True, repr=False)  # Most fields may hold a secret.

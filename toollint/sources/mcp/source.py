@@ -4,9 +4,9 @@ import inspect
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
-from toollint.errors import InputError
+from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
-from toollint.sources.tool_list import MAX_TOOLS
+from toollint.sources.lists.tool_list import MAX_TOOLS
 
 MAX_PAGES = 10_000
 

@@ -19,8 +19,8 @@ from mcp.client.stdio import get_default_environment
 from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
-from toollint.errors import InputError
-from toollint.files import MAX_BYTES
+from toollint.core.errors import InputError
+from toollint.core.files import MAX_BYTES
 from toollint.sources.mcp.server import Server
 
 _KEPT_BYTES = 64 * 1024

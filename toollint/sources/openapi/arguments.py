@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from toollint.runtime._spec import Json
-from toollint.sources.json_document import DocumentError
+from toollint.runtime.spec import Json
+from toollint.sources.documents.json_document import DocumentError
 from toollint.sources.openapi.description import Description
 from toollint.sources.openapi.schemas import ANNOTATIONS, KEYWORDS, Schemas, required_names
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
-from toollint.errors import InputError
-from toollint.files import read_bytes, shown_path
-from toollint.findings import Place
-from toollint.runtime._spec import Json
-from toollint.sources.json_document import DocumentError
-from toollint.sources.parsing import Document, parse
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, shown_path
+from toollint.core.findings import Place
+from toollint.runtime.spec import Json
+from toollint.sources.documents.json_document import DocumentError
+from toollint.sources.documents.parsing import Document, parse
 
 _Container = TypeVar("_Container", dict[str, Any], list[Any])
 _BUNDLE = "Copy what it points at into the description, under components."

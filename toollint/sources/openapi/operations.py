@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from toollint.catalog import Catalog, Entry
-from toollint.errors import InputError
-from toollint.findings import Finding, Severity
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.errors import InputError
+from toollint.core.findings import Finding, Severity
 from toollint.runtime import ToolSpec
-from toollint.runtime._spec import Json
-from toollint.sources.json_document import DocumentError
+from toollint.runtime.spec import Json
+from toollint.sources.documents.json_document import DocumentError
+from toollint.sources.lists.parameter_lists import property_schemas
+from toollint.sources.lists.tool_list import MAX_TOOLS, checked_name
 from toollint.sources.openapi.arguments import Arguments, named
 from toollint.sources.openapi.description import Description
 from toollint.sources.openapi.schemas import Schemas
-from toollint.sources.parameter_lists import property_schemas
-from toollint.sources.tool_list import MAX_TOOLS, checked_name
 
 MAX_CHARACTERS = 100_000_000
 

@@ -7,9 +7,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from toollint.errors import InputError
-from toollint.runtime._spec import Json
-from toollint.sources.json_document import DocumentError
+from toollint.core.errors import InputError
+from toollint.runtime.spec import Json
+from toollint.sources.documents.json_document import DocumentError
 from toollint.sources.openapi.description import Description
 
 MAX_SCHEMAS = 2_000_000

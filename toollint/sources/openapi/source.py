@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from toollint.errors import InputError
-from toollint.files import read_bytes, shown_path
-from toollint.findings import Place
+from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, shown_path
+from toollint.core.findings import Place
 from toollint.runtime import ToolSpec
-from toollint.sources.json_document import MAX_DEPTH, MAX_VALUES
+from toollint.sources.documents.json_document import MAX_DEPTH, MAX_VALUES
+from toollint.sources.documents.parsing import parse
 from toollint.sources.openapi.description import Description
 from toollint.sources.openapi.operations import read_operations
 from toollint.sources.openapi.validation import check
-from toollint.sources.parsing import parse
 
 
 class OpenAPISource:

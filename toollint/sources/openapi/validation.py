@@ -2,8 +2,8 @@
 
 from importlib.util import find_spec
 
-from toollint.errors import InputError
-from toollint.sources.json_document import DocumentError
+from toollint.core.errors import InputError
+from toollint.sources.documents.json_document import DocumentError
 from toollint.sources.openapi.description import Description
 
 

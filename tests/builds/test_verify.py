@@ -1,0 +1,113 @@
+"""`toollint verify` on a real wheel, and on altered copies of it."""
+
+import json
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from tests.hooks.projects import FIND_ORDER, JSON_TOOL, SHOP, UNDESCRIBED, WEATHER, build, make_project
+from toollint.cli import main
+from toollint.runtime.contract import stored
+
+CONTRACT = "shop/tools.json"
+SERVER = '''\
+from fastmcp import FastMCP
+from elsewhere import Odd
+
+server = FastMCP("stock")
+
+@server.tool
+def count_stock() -> list[int]:
+    """Count the boxes on each shelf of the storeroom."""
+
+@server.tool
+def ping(odd: Odd) -> str: ...
+'''
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    sources = {
+        "src/shop/server.py": SERVER,
+        "src/shop/weather.py": WEATHER,
+        "src/shop/draft.py": UNDESCRIBED,
+        "tools/ping.json": JSON_TOOL,
+        "uv.lock": '[[package]]\nname = "fastmcp"\nversion = "2.9.0"\n',
+    }
+    settings = 'omit = ["forecast"]\nexclude = ["shop/draft.py"]'
+    root = make_project(tmp_path_factory.mktemp("verify") / "shop", "hatchling", SHOP | sources, settings=settings)
+    return build(root, "hatchling").files
+
+
+@pytest.fixture
+def verify(tmp_path, files):
+    def run(changes):
+        with zipfile.ZipFile(tmp_path / "shop.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
+            for name, data in (files | changes).items():
+                if data is not None:
+                    wheel.writestr(name, data)
+        result = CliRunner().invoke(main, ["verify", str(tmp_path / "shop.whl")])
+        assert "Traceback" not in result.output
+        return result.exit_code, result.output
+
+    return run
+
+
+def test_the_wheel_alone_is_enough(verify, files):
+    assert json.loads(files[CONTRACT])["scan"]["frameworks"] == {"fastmcp": "2.9.0"}
+    status, output = verify({})
+    assert status == 0, output
+    assert "3 tools" in output
+    assert "only by hash: ping" in output
+
+
+def test_other_files_of_the_same_name_do_not_count(verify):
+    foreign = stored.dumps(stored.new_document([{"name": "other", "inputSchema": {}}], {}))
+    assert verify({"shop/data/tools.json": "[1]", "shop/vendor/tools.json": foreign})[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("changes", "phrase"),
+    [
+        ({CONTRACT: None}, "absent"),
+        ({CONTRACT: "[]"}, "absent"),
+        ({"shop/orders.py": FIND_ORDER.replace("limit", "most")}, "inputSchema (limit, most)"),
+        ({"shop/orders.py": FIND_ORDER.replace("parcel", "box")}, "in description"),
+        ({"shop/orders.py": None}, "has 'find_order', which the code does not define"),
+        ({"shop/new.py": UNDESCRIBED}, "defines 'refund', which the contract lacks"),
+        ({"shop/orders.py": FIND_ORDER + "def ("}, "unresolved"),
+        ({"shop/weather.py": None}, "'forecast' to omit"),
+    ],
+)
+def test_an_absent_or_stale_contract_fails(verify, changes, phrase):
+    status, output = verify(changes)
+    assert (status, phrase in output) == (1, True), output
+
+
+def test_an_edit_fails_even_with_a_new_digest(verify, files):
+    edited = files[CONTRACT].replace(b"parcel", b"box")
+    assert "do not match its digest" in verify({CONTRACT: edited})[1]
+    assert "not valid JSON" in verify({CONTRACT: edited[:300]})[1]
+    document = json.loads(edited)
+    for scan, phrase in ((document["scan"], "in description"), (None, "lacks the record")):
+        status, output = verify({CONTRACT: json.dumps(stored.new_document(document["tools"], scan))})
+        assert (status, phrase in output, "RECORD" in output) == (1, True, True), output
+
+
+@pytest.mark.parametrize("name", ["../x.py", "/x.txt", "shop/../../x.so", "C:/x.txt", "..\\x.pth", "\\x.txt"])
+def test_a_path_that_escapes_is_refused(verify, name):
+    status, output = verify({name: ""})
+    assert (status, "leads out" in output) == (2, True)
+
+
+@pytest.mark.parametrize(("name", "mebibytes"), [("shop/big.py", 5), ("shop/big.bin", 65)])
+def test_a_zip_bomb_is_refused(verify, name, mebibytes):
+    status, output = verify({name: b"\n" * mebibytes * 2**20})
+    assert (status, "zip bomb" in output) == (2, True)
+
+
+def test_a_build_that_skipped_the_hook_is_caught(tmp_path):
+    wheel = build(make_project(tmp_path / "shop", "hatchling"), "hatchling", HATCH_BUILD_NO_HOOKS="true").artifact
+    result = CliRunner().invoke(main, ["verify", str(wheel)])
+    assert (result.exit_code, "HATCH_BUILD_NO_HOOKS" in result.output) == (1, True)

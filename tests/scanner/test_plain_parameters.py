@@ -1,0 +1,26 @@
+import itertools
+from typing import Literal
+
+import pytest
+
+from toollint.scanner.definition import arguments
+from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.schema import plain_parameters
+from toollint.scanner.evaluator.values import MISSING
+
+SCALARS = [str, int, float, bool]
+LISTS = [list[each] for each in SCALARS]
+TYPES = [*SCALARS, *LISTS, *(each | None for each in SCALARS + LISTS), Literal["a"], Literal["b", "a"], Literal[""]]
+DEFAULTS = [MISSING, None, "", "é", 0, 10**30, -1.5, 1e300, True]
+
+
+@pytest.mark.parametrize("mode", ["call", "model"])
+def test_the_schema_is_pydantics_own_key_for_key(mode):
+    given = [Argument(f"some_p{n}", *pair) for n, pair in enumerate(itertools.product(TYPES, DEFAULTS))]
+    assert all(plain_parameters.schema_of(each.type) for each in given)
+    assert repr(arguments.object_schema(given, mode, None)) == repr(arguments._generate(given, mode, None))
+
+
+@pytest.mark.parametrize("other", [bytes, dict, list, list[dict], int | str, None | int, Literal[1], Literal["a", 1]])
+def test_other_types_are_left_to_pydantic(other):
+    assert plain_parameters.schema_of(other) is None

@@ -1,0 +1,1 @@
+"""Find out which files each build backend ships."""

@@ -1,0 +1,107 @@
+"""Ask setuptools what it ships."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from toollint.builds.shipment import Shipment, ShippedFile
+from toollint.core.errors import InputError
+from toollint.runtime.contract.stored import FILE_NAME
+
+
+class MissingBuildRequirement(InputError):
+    """The project's build script needs a package that is not installed here."""
+
+
+def project_root(distribution: Any) -> Path:
+    return Path(distribution.src_root or Path.cwd()).resolve()
+
+
+def source_files(distribution: Any) -> list[ShippedFile]:
+    """List what `build_py` copies: modules, and data files, which can be modules too."""
+    if not distribution.has_pure_modules():
+        return []
+    build_py = distribution.get_command_obj("build_py")
+    build_py.ensure_finalized()
+    outputs = {
+        Path(build_py.get_module_outfile(build_py.build_lib, package.split("."), module)): Path(source)
+        for package, module, source in build_py.find_all_modules()
+    }
+    for _, source_folder, output_folder, names in build_py.data_files or ():
+        outputs.update({Path(output_folder, name): Path(source_folder, name) for name in names})
+    return [
+        ShippedFile(Path(os.path.relpath(output, build_py.build_lib)).as_posix(), source.absolute())
+        for output, source in outputs.items()
+    ]
+
+
+def built_files(distribution: Any) -> list[ShippedFile]:
+    """List the build folder, all of which goes into the wheel."""
+    origins = {file.path: file.location for file in source_files(distribution)}
+    folder = build_folder(distribution)
+    paths = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if not file.is_dir()}
+    return [ShippedFile(path, file, origins.get(path)) for path, file in paths.items()]
+
+
+def build_folder(distribution: Any) -> Path:
+    return Path(distribution.get_command_obj("build").build_lib).absolute()
+
+
+def custom_steps(distribution: Any) -> list[str]:
+    """Name the build steps that are not setuptools' own, and so may generate modules."""
+    build = distribution.get_command_obj("build")
+    build.ensure_finalized()
+
+    def is_custom(name: str) -> bool:
+        modules = {base.__module__.partition(".")[0] for base in distribution.get_command_class(name).__mro__}
+        return not modules <= {"abc", "builtins", "distutils", "setuptools", "setuptools_toollint", "typing"}
+
+    names = [name for name in ("build", *build.get_sub_commands()) if is_custom(name)]
+    return [f"the setuptools command '{name}'" for name in names]
+
+
+def remove_leftovers(distribution: Any, started: float) -> None:
+    """Delete the modules and contracts that earlier builds left in the build folder.
+
+    setuptools never prunes it and trusts file times, so it would ship a deleted or outdated module.
+    """
+    folder = build_folder(distribution).resolve()
+    if not folder.is_dir() or any(name.startswith("build") and ran for name, ran in distribution.have_run.items()):
+        return
+    base = Path(distribution.get_command_obj("build").build_base).resolve()
+    sources = [project_root(distribution), *(file.location.resolve() for file in source_files(distribution))]
+    if not folder.is_relative_to(base) or any(source.is_relative_to(base) for source in sources):
+        return  # The project builds among its own files, and none of those is ours to delete.
+    for file in (*folder.rglob("*.py"), *folder.rglob(f"*{FILE_NAME}")):
+        if not file.is_dir() and file.lstat().st_ctime < started:
+            file.unlink()
+
+
+@contextmanager
+def predicted_shipment(root: Path) -> Iterator[Shipment]:
+    """List the wheel's files when no wheel is being built. This runs `setup.py`, in a process of its own."""
+    with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
+        probe = subprocess.run(
+            [sys.executable, "-B", "-P", "-m", "toollint.builds.backends.setuptools_probe", scratch],
+            cwd=root,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        answer = Path(scratch, "answer.json")
+        reply: dict[str, Any]
+        reply = json.loads(answer.read_bytes()) if answer.is_file() else {"error": probe.stderr.strip()}
+        if "missing" in reply:
+            raise MissingBuildRequirement(f"setuptools needs '{reply['missing']}', which is not installed here")
+        if "error" in reply:
+            raise InputError(f"setuptools cannot list the wheel's files: {reply['error']}")
+        files = [ShippedFile(path, Path(file), origin and Path(origin)) for path, file, origin in reply["files"]]
+        yield Shipment(root, files, reply["unseen_steps"])

@@ -1,0 +1,77 @@
+"""Run in a project's folder by `setuptools_files.predicted_shipment`, to list what setuptools would ship."""
+
+import json
+import runpy
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import setuptools
+from setuptools import build_meta
+
+from toollint.builds.backends.setuptools_files import built_files, custom_steps, source_files
+from toollint.core.files import shown_path
+
+MOST_VISITS = 1000
+
+
+def list_files(distribution: Any) -> dict[str, Any]:
+    # Our own hook would give a verdict; only the list is wanted here.
+    vars(distribution).pop("get_command_class", None)
+    distribution.set_defaults()  # Discovers packages; setuptools does this before it runs any command.
+    steps = custom_steps(distribution)
+    distribution.ext_modules = distribution.libraries = distribution.rust_extensions = []
+    runnable = custom_steps(distribution)
+    if runnable:
+        # Only running the project's own steps shows what they make. Nothing is compiled.
+        distribution.run_command("build")
+        files = built_files(distribution)
+    else:
+        files = source_files(distribution)
+    rows = [(file.path, str(file.location), file.origin and str(file.origin)) for file in files]
+    return {"files": rows, "unseen_steps": [step for step in steps if step not in runnable]}
+
+
+def refuse_endless_walks() -> None:
+    """setuptools follows links to folders, and two that lead back double its work at each of 40 levels."""
+    visits: Counter[Path] = Counter()
+
+    def count(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "os.scandir" and isinstance(arguments[0], str) and Path(arguments[0]).is_symlink():
+            link = Path(arguments[0]).parent.resolve() / Path(arguments[0]).name
+            visits[link] += 1
+            if visits[link] > MOST_VISITS:
+                raise RuntimeError(f"the link {shown_path(link)} leads round in a loop. Remove it.")
+
+    sys.addaudithook(count)
+
+
+def probe(scratch: Path) -> dict[str, Any]:
+    reply: dict[str, Any] = {"error": "setup.py did not call setup()"}
+
+    def answer(distribution: Any) -> None:
+        reply.clear()
+        reply.update(list_files(distribution))
+
+    setuptools.Distribution.run_commands = answer  # type: ignore[method-assign, assignment]
+    folders = ["--build-base", str(scratch / "build"), "--build-lib", str(scratch / "build" / "lib")]
+    sys.argv = ["setup.py", "--quiet", "egg_info", "--egg-base", str(scratch), "build", *folders]
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        with build_meta.no_install_setup_requires():  # type: ignore[attr-defined]
+            if Path("setup.py").is_file():
+                runpy.run_path("setup.py", run_name="__main__")
+            else:
+                setuptools.setup()
+    except ModuleNotFoundError as error:
+        return {"missing": error.name}
+    except (Exception, SystemExit) as error:
+        return {"error": f"{type(error).__name__}: {error}"}
+    return reply
+
+
+if __name__ == "__main__":
+    refuse_endless_walks()
+    _scratch = Path(sys.argv[1])
+    (_scratch / "answer.json").write_text(json.dumps(probe(_scratch)), encoding="utf-8")

@@ -1,0 +1,82 @@
+"""Learn what a wrapped backend ships. It takes no plugins, so its files are read from a finished wheel."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from toollint.builds.backends.layout import guessed_shipment
+from toollint.builds.shipment import Shipment, ShippedFile
+from toollint.core.config import read_pyproject
+from toollint.core.errors import InputError
+
+_BUILD = """
+import importlib, json, sys
+try:
+    importlib.import_module(sys.argv[1]).build_wheel(sys.argv[2], json.loads(sys.argv[3]))
+except Exception as error:
+    sys.exit(f"{type(error).__name__}: {error}")
+"""
+
+
+@contextmanager
+def trial_shipment(root: Path, backend: str, config: Mapping[str, Any] | None = None) -> Iterator[Shipment]:
+    """Have the backend build a throw-away wheel, and give its files."""
+    # uv_build looks for its program on PATH, which lacks an environment that was not activated.
+    path = os.pathsep.join([os.environ.get("PATH", os.defpath), sysconfig.get_path("scripts")])
+    litter = root / ".pdm-build"
+    was_there = litter.exists()
+    with tempfile.TemporaryDirectory(prefix="toollint-") as out:
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _BUILD, backend, out, json.dumps(config)],
+            cwd=root,
+            env={**os.environ, "PATH": path},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        if not was_there:
+            shutil.rmtree(litter, ignore_errors=True)
+        wheel = next(Path(out).glob("*.whl"), None)
+        if done.returncode or wheel is None:
+            raise InputError(f"{backend} cannot build this project's wheel. Mend what it reports:\n{done.stderr}")
+        with wheel_shipment(root, wheel) as shipment:
+            yield shipment
+
+
+@contextmanager
+def wheel_shipment(root: Path, wheel: Path) -> Iterator[Shipment]:
+    """Give the files of a wheel that was built from `root`, each traced to its source where it has one."""
+    from toollint.sources.wheel import installed_files, open_wheel
+
+    expected = guessed_shipment(root, read_pyproject(root)).files
+    files = []
+    with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
+        with open_wheel(wheel) as contents:
+            for index, file in enumerate(installed_files(contents.files)):
+                data = file.read()
+                likely = [expected[file.path].location] if file.path in expected else []
+                source = _source_of(file.path, data, root, likely)
+                if source is None:
+                    copy = Path(scratch, str(index), file.path)
+                    copy.parent.mkdir(parents=True)
+                    copy.write_bytes(data)
+                files.append(ShippedFile(file.path, source or copy, None if source else Path(file.path)))
+        yield Shipment(root, files)
+
+
+def _source_of(path: str, data: bytes, root: Path, likely: list[Path]) -> Path | None:
+    def candidates() -> Iterator[Path]:
+        yield from (*likely, root / "src" / path, root / path)
+        yield from (folder / path for folder in sorted(root.iterdir()) if folder.name not in ("build", ".pdm-build"))
+
+    return next((file for file in candidates() if os.path.isfile(file) and file.read_bytes() == data), None)  # noqa: PTH113 (it never raises)

@@ -1,0 +1,130 @@
+"""What every build hook does with a verdict: ship the contract, or stop the build without a traceback."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from toollint.builds import sdist
+from toollint.builds.pipeline import Verdict, judge
+from toollint.builds.placement import PlacementError, ensure_replaceable
+from toollint.builds.shipment import Shipment
+from toollint.core.errors import InputError
+from toollint.core.files import write_atomically
+from toollint.output import terminal
+from toollint.output.text import counted, printable
+from toollint.runtime.contract.stored import EDITABLE_FOLDER, FILE_NAME
+
+Show = Callable[[str], object]
+
+
+@dataclass(frozen=True)
+class Addition:
+    """A file for the hook to add to the artifact."""
+
+    path: str
+    data: bytes
+
+    def write_under(self, folder: Path) -> Path:
+        file = folder / self.path
+        file.unlink(missing_ok=True)  # It may be a link to a file in the source tree.
+        write_atomically(file, self.data)
+        return file
+
+
+@dataclass(frozen=True)
+class Copies:
+    """The contract of an editable install."""
+
+    contract: Addition
+    spare: Addition
+    """For `*.dist-info/extra_metadata`."""
+
+
+def _to_stderr(text: str) -> None:
+    sys.stderr.write(f"{text}\n")
+
+
+@contextmanager
+def failing_closed() -> Iterator[None]:
+    """Turn any failure into `SystemExit`, the one exception that every front end shows without a traceback."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise _stop(_safe(str(error)), "the tools could not be checked") from None
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        problem = f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
+        raise _stop(_safe(problem), "an unexpected error kept the tools from being checked") from None
+
+
+def for_wheel(shipment: Shipment, show: Show = _to_stderr) -> Addition:
+    """Return the contract, or stop the build."""
+    return _passed(judge(shipment), show)
+
+
+def for_sdist(shipment: Shipment, show: Show = _to_stderr) -> Addition | None:
+    """Return the record for an sdist, or stop the build. None leaves the verdict to the wheel build."""
+    verdict = judge(shipment)
+    errors = verdict.report.errors
+    if errors and shipment.unseen_steps and all(error.check in ("no_tools", "unresolved") for error in errors):
+        show(f"toollint: the tools will be checked in the wheel build, after {' and '.join(shipment.unseen_steps)}.")
+        return None
+    contract = _passed(verdict, show)
+    record = sdist.Record(contract.path, contract.data.decode(), sdist.input_hashes(shipment))
+    return Addition(sdist.RECORD_NAME, record.dumps().encode())
+
+
+def for_editable(shipment: Shipment, show: Show = _to_stderr) -> Copies | None:
+    """Write the contract beside the sources, whatever the findings. None means that it has no place."""
+    verdict = judge(shipment)
+    show(_describe(verdict))
+    if not verdict.report.ok:
+        show("toollint: the editable install goes ahead, but a wheel build will fail on these errors.")
+    if verdict.path is None or verdict.draft is None:
+        return None
+    if file := _beside_sources(shipment, verdict.path):
+        try:
+            if file.exists():
+                ensure_replaceable(file, str(file))
+            if not file.exists() or file.read_bytes() != verdict.draft:
+                write_atomically(file, verdict.draft)
+        except (InputError, OSError, PlacementError) as error:
+            show(f"toollint: the contract is kept only in the install's metadata. {_safe(str(error))}")
+    return Copies(Addition(verdict.path, verdict.draft), Addition(f"{EDITABLE_FOLDER}/{verdict.path}", verdict.draft))
+
+
+def _beside_sources(shipment: Shipment, path: str) -> Path | None:
+    """Map a path in the wheel to the source tree, by way of the nearest module."""
+    owner = path[: -len(FILE_NAME) - 1]
+    if module := shipment.files.get(f"{owner}.py"):
+        return module.location.with_name(Path(path).name)
+    depths = {name: name.count("/") for name in shipment.files if name.startswith(f"{owner}/")}
+    nearest = min(depths, key=lambda name: (depths[name], not name.endswith("/__init__.py")), default=None)
+    if nearest is None:
+        return None
+    return shipment.files[nearest].location.parents[depths[nearest] - path.count("/")] / FILE_NAME
+
+
+def _passed(verdict: Verdict, show: Show) -> Addition:
+    if verdict.contract is None or verdict.path is None:
+        cause = f"of the {counted(len(verdict.report.errors), 'error')} above"
+        raise _stop(_describe(verdict), f"{cause}. `toollint validate` repeats the check without building")
+    show(f"{_describe(verdict)}\ntoollint: the contract ships as {printable(verdict.path)}")
+    return Addition(verdict.path, verdict.contract)
+
+
+def _describe(verdict: Verdict) -> str:
+    notes = (f"toollint: {printable(note)}" for note in verdict.notes)
+    return "\n".join([terminal.render(verdict.report).rstrip(), *notes])
+
+
+def _stop(details: str, cause: str) -> SystemExit:
+    # pip calls any failure a problem with metadata, so the last line names the real cause.
+    return SystemExit(f"\n{details}\n\ntoollint stopped the build because {cause}.")
+
+
+def _safe(text: str) -> str:
+    return "\n".join(map(printable, text.splitlines()))

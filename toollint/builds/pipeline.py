@@ -1,0 +1,136 @@
+"""The one way from a project's files to a verdict and a contract, for the hooks and the commands alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from toollint.builds import sdist
+from toollint.builds.placement import PlacementError, contract_path, ensure_replaceable
+from toollint.builds.shipment import Shipment
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import ScanSettings, Settings, load_settings, scan_settings_to_json
+from toollint.core.errors import InputError
+from toollint.core.findings import Finding, Place, Severity
+from toollint.lint import LintReport, lint
+from toollint.lint.policy import enforce
+from toollint.runtime import ToolSpec
+from toollint.runtime.contract import stored
+from toollint.runtime.spec import Json
+from toollint.sources.python.collect import collect
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a build decides."""
+
+    report: LintReport
+    path: str | None = None
+    """Where the contract goes in the wheel, if that could be decided."""
+    draft: bytes | None = None
+    """The contract of the tools that resolved, whatever the findings. An editable install takes it."""
+    notes: tuple[str, ...] = ()
+    """Advice on the project's set-up, to show beside the report."""
+
+    @property
+    def contract(self) -> bytes | None:
+        """The bytes to ship, or None if the build must fail."""
+        return self.draft if self.report.ok else None
+
+
+def contract_document(catalog: Catalog, settings: ScanSettings) -> Json:
+    """Return the contract of a catalog's tools, as data."""
+    scan = {
+        "settings": scan_settings_to_json(settings),
+        "frameworks": dict(sorted(catalog.frameworks.items())),
+        "fromJson": [entry.spec.name for entry in catalog.entries if entry.authoring is None],
+        "omitted": sorted(catalog.omitted),
+    }
+    return stored.new_document([entry.spec.to_mcp() for entry in catalog.entries], scan)
+
+
+def validate_project(root: Path, overrides: Mapping[str, Any] | None = None) -> Verdict:
+    """Return the verdict that a build of the project would reach, were `overrides` among its settings."""
+    from toollint.builds.backends.prediction import predicted_shipment
+    from toollint.builds.notes import hook_notes
+
+    with predicted_shipment(root.resolve()) as (shipment, caveats):
+        verdict = judge(shipment, overrides)
+    return replace(verdict, notes=(*verdict.notes, *caveats, *hook_notes(shipment.root)))
+
+
+def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Verdict:
+    """Check the tools of a wheel's files. In an unpacked sdist, take its own verdict while that still applies."""
+    try:
+        record = None if overrides else sdist.read_record(shipment)
+        if record is None:
+            return _check(shipment, overrides)
+        inputs = sdist.input_hashes(shipment)
+        if inputs == record.inputs:
+            return _reused(record)
+        verdict = _check(shipment)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
+    # Some files change with every build, such as a generated version module. If the tools have not, they passed.
+    complete = not any(finding.check in ("unresolved", "contract_placement") for finding in verdict.report.errors)
+    reused = _reused(record)
+    same_tools = [entry.spec for entry in verdict.report.entries] == [entry.spec for entry in reused.report.entries]
+    return reused if complete and same_tools and record.has_settings_of(inputs) else verdict
+
+
+def _reused(record: sdist.Record) -> Verdict:
+    tools = stored.loads(record.contract, sdist.RECORD_NAME)["tools"]
+    report = LintReport([Entry(ToolSpec.from_mcp(tool)) for tool in tools], [], [])
+    note = "The tools are unchanged since this sdist was checked, so its contract is used as it is."
+    return Verdict(report, record.path, record.contract.encode(), (note,))
+
+
+def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Verdict:
+    from toollint.builds.notes import dependency_notes
+    from toollint.sources.python.requirements import read_requirements
+
+    settings = replace(load_settings(shipment.root), **overrides or {})
+    requirements = read_requirements(shipment.root)
+    catalog = collect(shipment.modules, shipment.root, settings, requirements, for_build=True)
+    if not catalog.entries and not any(finding.severity is Severity.ERROR for finding in catalog.findings):
+        catalog.findings.append(_no_tools(shipment))
+    try:
+        path = _place(shipment, catalog, settings)
+    except PlacementError as error:
+        path = None
+        if catalog.entries:
+            catalog.findings.append(_error("contract_placement", str(error), error.remedy, error.file))
+    if settings.compatible_with:
+        from toollint.diff.committed import breaks_against
+
+        catalog.findings += breaks_against(shipment.root, settings.compatible_with, catalog)
+    report = enforce(lint(catalog, settings, for_build=True), catalog, settings, shipment.root)
+    try:
+        draft = stored.dumps(contract_document(catalog, settings)).encode()
+    except ValueError as error:
+        if report.ok:
+            raise InputError(f"A tool holds a value that JSON cannot express. {error}") from error
+        draft = None
+    return Verdict(report, path, draft, tuple(dependency_notes(shipment.modules, requirements, shipment.root)))
+
+
+def _place(shipment: Shipment, catalog: Catalog, settings: Settings) -> str:
+    tool_files = {entry.spec.file for entry in catalog.entries if entry.authoring and entry.spec.file}
+    path = contract_path(shipment, tool_files, settings.package)
+    if occupant := shipment.files.get(path):
+        ensure_replaceable(occupant.location, occupant.shown)
+    return path
+
+
+def _no_tools(shipment: Shipment) -> Finding:
+    count = len(shipment.modules)
+    return _error(
+        "no_tools",
+        f"No tools were found in the wheel's {count} Python file{'' if count == 1 else 's'} or in tools/*.json.",
+        "Mark a function with @tool or a supported framework's decorator. If one is marked, check that the backend "
+        "ships its module, and that include, exclude, frameworks and omit in [tool.toollint] let it through.",
+    )
+
+
+def _error(check: str, message: str, remedy: str, file: str = "pyproject.toml") -> Finding:
+    return Finding(check, Severity.ERROR, message, files=[file], places=[Place(file)], remedy=remedy)

@@ -1,0 +1,81 @@
+"""The record that an sdist carries, so that a later rule cannot make an old release uninstallable."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from toollint.builds.shipment import Shipment
+from toollint.core.config import baseline_file, read_pyproject
+from toollint.runtime import ContractError
+from toollint.runtime.contract import stored
+from toollint.sources.python.foreign_toml import table
+from toollint.sources.python.tools_folder import tools_folder_files
+
+RECORD_NAME = "toollint-sdist.json"
+_SETTINGS = "pyproject.toml"
+
+
+@dataclass(frozen=True)
+class Record:
+    """A contract that passed its checks, and hashes of what it was made from."""
+
+    path: str
+    """Where the contract goes in the wheel."""
+    contract: str
+    inputs: dict[str, str]
+
+    def dumps(self) -> str:
+        return stored.dumps({"record": 1, "path": self.path, "inputs": self.inputs, "contract": self.contract})
+
+    def has_settings_of(self, inputs: dict[str, str]) -> bool:
+        return self.inputs.get(_SETTINGS) == inputs[_SETTINGS]
+
+
+def carried_files(root: Path) -> dict[str, Path]:
+    """Return the inputs that a backend would not put in an sdist by itself, by their paths there."""
+    files = tools_folder_files(root)
+    settings = table(read_pyproject(root), "tool", "toollint")
+    baseline, contract = settings.get("baseline"), settings.get("compatible-with")
+    for file in (
+        baseline_file(root, baseline if isinstance(baseline, str) else None),
+        root / contract if isinstance(contract, str) else None,
+    ):
+        if file and file.is_file() and file.is_relative_to(root) and ".." not in file.relative_to(root).parts:
+            files.append(file)
+    return {file.relative_to(root).as_posix(): file for file in files}
+
+
+def input_hashes(shipment: Shipment) -> dict[str, str]:
+    """Hash the shipped modules, `tools/*.json`, the baseline and the settings as written.
+
+    Lock files are not inputs here: many sdists leave them out, and the contract records the versions that it assumed.
+    """
+    pyproject = read_pyproject(shipment.root)
+    project = table(pyproject, "project")
+    settings = [table(pyproject, "tool", "toollint"), project.get("dependencies"), project.get("optional-dependencies")]
+    contents = {
+        _SETTINGS: json.dumps(settings, sort_keys=True, default=str).encode(),
+        **{path: file.read_bytes() for path, file in carried_files(shipment.root).items()},
+        **{module.path: module.read() for module in shipment.modules},
+    }
+    return {name: f"sha256:{hashlib.sha256(data).hexdigest()}" for name, data in contents.items()}
+
+
+def read_record(shipment: Shipment) -> Record | None:
+    """Return the record of an unpacked sdist. Without a sound one, the sources are simply checked again."""
+    if not (shipment.root / "PKG-INFO").is_file():
+        return None
+    try:
+        match json.loads((shipment.root / RECORD_NAME).read_bytes()):
+            case {"record": 1, "path": str(path), "contract": str(contract), "inputs": dict(inputs)}:
+                stored.loads(contract, RECORD_NAME)
+                return Record(path, contract, inputs) if _is_contract_path(path) else None
+    except (OSError, ValueError, RecursionError, ContractError):
+        pass
+    return None
+
+
+def _is_contract_path(path: str) -> bool:
+    *folders, name = PurePosixPath(path).parts or [""]
+    return all(map(str.isidentifier, folders)) and name.endswith(stored.FILE_NAME) and not {"\\", ":"} & set(name)

@@ -1,0 +1,39 @@
+"""The files that a wheel will hold."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from toollint.core.files import shown_path
+from toollint.runtime.contract.stored import FILE_NAME
+from toollint.scanner.inputs import SourceFile
+
+
+@dataclass(frozen=True)
+class ShippedFile:
+    path: str
+    """Its POSIX path in the wheel."""
+    location: Path
+    """Where the backend takes its bytes from."""
+    origin: Path | None = None
+    """The file that the author edits, if `location` is a copy."""
+
+    @property
+    def shown(self) -> str:
+        return shown_path(Path(os.path.normpath(self.origin or self.location)))
+
+
+class Shipment:
+    """The modules of a wheel, and the files in it that a contract could collide with."""
+
+    def __init__(self, root: Path, files: Iterable[ShippedFile], unseen_steps: Iterable[str] = ()) -> None:
+        self.root = root
+        self.files = {file.path: file for file in files if file.path.endswith((".py", FILE_NAME))}
+        self.modules = [
+            SourceFile(path, file.shown, file.location.read_bytes)
+            for path, file in sorted(self.files.items())
+            if path.endswith(".py")
+        ]
+        self.unseen_steps = tuple(unseen_steps)
+        """Steps of the wheel build that have not run, and that may add modules."""

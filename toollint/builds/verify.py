@@ -1,0 +1,170 @@
+"""Scan a finished wheel again, and compare the result with the contract that it ships."""
+
+import csv
+import io
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from toollint.builds.archives import record_hash
+from toollint.core.catalog import Catalog
+from toollint.core.config import scan_settings_from_json
+from toollint.core.errors import InputError
+from toollint.core.findings import Severity
+from toollint.runtime import ContractError, ContractTooNew, ToolSpec
+from toollint.runtime.contract import stored
+from toollint.runtime.schema.canonical import canonical, same_text
+from toollint.runtime.spec import Json
+from toollint.scanner import Requirements, SourceFile, scan_python
+from toollint.scanner.frameworks import FRAMEWORKS
+from toollint.sources.documents.json_document import JsonDocument
+from toollint.sources.wheel import WheelContents, installed_files, open_wheel
+
+_ABSENT = (
+    "absent: the wheel has no contract, so its build skipped the checks. Run `toollint init` in the project, "
+    "see that toollint-build is in the build environment, and unset HATCH_BUILD_NO_HOOKS."
+)
+
+
+@dataclass
+class Verification:
+    """What was found in one wheel."""
+
+    path: str | None = None
+    """Where its contract is."""
+    tools: list[ToolSpec] = field(default_factory=list)
+    from_json: list[str] = field(default_factory=list)
+    """Tools that were written in JSON. The wheel has no source for them, so only hashes vouch for them."""
+    faults: list[str] = field(default_factory=list)
+
+
+def verify_wheel(path: Path) -> Verification:
+    """Check that a wheel's contract is present, unedited and true to its code. Nothing is unpacked or run."""
+    with open_wheel(path, trusted=False) as wheel:
+        files = sorted(installed_files(wheel.files), key=lambda file: file.path)
+        modules = [file for file in files if file.path.endswith(".py")]
+        results = [_verify(file, modules, wheel) for file in files if _is_contract(file)]
+    # A package may also ship another's contract as data.
+    shipped = {module.path for module in modules}
+    own = [each for each in results if not each.faults or any(tool.file in shipped for tool in each.tools)]
+    own += [each for each in results if own and not each.tools]
+    return max(own or results, key=lambda each: bool(each.faults), default=Verification(faults=[_ABSENT]))
+
+
+def _is_contract(file: SourceFile) -> bool:
+    """Tell a contract, even a damaged one, from the package's own data and from a file that no import reaches."""
+    *folders, name = file.path.split("/")
+    is_placed = name.endswith(f".{stored.FILE_NAME}") or (name == stored.FILE_NAME and bool(folders))
+    if not is_placed or not all(map(str.isidentifier, folders)):
+        return False
+    data = file.read()
+    try:
+        return stored.is_contract(json.loads(data))
+    except (ValueError, RecursionError):
+        return b'"digest": "sha256:' in data[:200]
+
+
+def _verify(file: SourceFile, modules: list[SourceFile], wheel: WheelContents) -> Verification:
+    result = Verification(file.path)
+    try:
+        document = stored.loads(file.read(), file.path)
+    except ContractTooNew as error:
+        raise InputError(str(error)) from error
+    except ContractError as error:
+        result.faults.append(f"edited: {str(error).partition(' Reinstall ')[0]}")
+        return result
+    JsonDocument(file.read(), file.shown)  # Holds it to the limits that every other command does.
+    result.tools = [ToolSpec.from_mcp(tool) for tool in document["tools"]]
+    if not _matches_record(file, wheel):
+        result.faults.append(f"edited: {file.path} does not match its hash in the wheel's RECORD.")
+    match document.get("scan"):
+        case {
+            "settings": dict(settings),
+            "frameworks": dict(versions),
+            "fromJson": list(names),
+            "omitted": list(omitted),
+        } if all(isinstance(each, str) for each in (*versions.values(), *names, *omitted)):
+            result.from_json = names
+            catalog = _rescan(modules, settings, versions, wheel.requirements)
+            result.faults += _differences(result, catalog, omitted)
+        case _:
+            result.faults.append(f"edited: {file.path} lacks the record of how its tools were found.")
+    return result
+
+
+def _matches_record(file: SourceFile, wheel: WheelContents) -> bool:
+    records = (each.read() for each in wheel.files if each.path.partition("/")[2] == "RECORD")
+    try:
+        rows = [row for data in records for row in csv.reader(io.StringIO(data.decode(errors="replace"), newline=""))]
+        hashes = [row[1] for row in rows if len(row) > 1 and row[0] == file.path and row[1]]
+        return all(each == record_hash(file.read(), each.partition("=")[0]) for each in hashes)
+    except (csv.Error, ValueError, TypeError):
+        return False
+
+
+def _rescan(modules: list[SourceFile], settings: Json, versions: dict[str, str], declared: Requirements) -> Catalog:
+    # The build may have taken the versions from a lock file, which the wheel lacks.
+    locked = {name: versions[each.name] for each in FRAMEWORKS if each.name in versions for name in each.distributions}
+    requirements = Requirements((*declared.declared, *locked), locked)
+    return scan_python(modules, scan_settings_from_json(settings), requirements)
+
+
+def _differences(result: Verification, catalog: Catalog, omitted: list[str]) -> Iterator[str]:
+    promised: dict[str, list[ToolSpec]] = defaultdict(list)
+    for tool in result.tools:
+        promised[tool.name].append(tool)
+    for name in result.from_json:  # JSON definitions come last in a contract.
+        if promised[name]:
+            promised[name].pop()
+        else:
+            yield f"edited: the JSON definition of {name!r} is missing from the contract."
+    unproved = set()
+    for finding in catalog.findings:
+        has_stand_in = finding.tools and set(result.from_json).issuperset(finding.tools)
+        if finding.check == "unresolved" and finding.severity is Severity.ERROR and not has_stand_in:
+            unproved.update(finding.tools)
+            yield f"unresolved: {''.join(f'{place}: ' for place in finding.places[:1])}{finding.message}"
+    for found in (entry.spec for entry in catalog.entries):
+        namesakes = promised[found.name]
+        closest = min(namesakes, key=lambda tool: (tool.toolset != found.toolset, tool != found), default=None)
+        if closest is None:
+            yield f"stale: {found.file} defines {found.name!r}, which the contract lacks."
+            continue
+        namesakes.remove(closest)
+        if changed := list(_changed(closest, found)):
+            yield f"stale: {found.name!r} in {found.file} differs from the contract in {', '.join(changed)}."
+    for name, left in promised.items():
+        if left and name not in unproved:
+            yield f"stale: the contract has {name!r}, which the code does not define."
+    for name in sorted(set(catalog.omitted) ^ set(omitted)):
+        yield f"stale: the code and the contract disagree on whether there is a tool {name!r} to omit."
+
+
+def _changed(promised: ToolSpec, found: ToolSpec) -> Iterator[str]:
+    old, new = promised.to_mcp(), found.to_mcp()
+    if _spelled(old) == _spelled(new):
+        return
+    for key in dict.fromkeys([*new, *old]):
+        before, after = old.get(key), new.get(key)
+        if key == "description" and isinstance(before, str) and isinstance(after, str) and same_text(before, after):
+            continue
+        if key.endswith("Schema") and isinstance(before, dict) and isinstance(after, dict):
+            before, after = canonical(before), canonical(after)
+        if _spelled(before) != _spelled(after):
+            names = _changed_properties(before, after) if key.endswith("Schema") else []
+            label = "its toolset, place or _meta" if key == "_meta" else key
+            yield f"{label} ({', '.join(names)})" if names else label
+
+
+def _changed_properties(before: object, after: object) -> list[str]:
+    match before, after:
+        case {"properties": dict(old)}, {"properties": dict(new)}:
+            return [name for name in {**old, **new} if _spelled(old.get(name)) != _spelled(new.get(name))]
+    return []
+
+
+def _spelled(value: object) -> str:
+    """As text, since Python holds `True` equal to 1."""
+    return json.dumps(value, sort_keys=True)

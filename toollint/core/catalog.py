@@ -1,0 +1,120 @@
+"""Tools gathered from any source, with what the checks need to know about where each came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from toollint.core.findings import Finding, Place
+from toollint.runtime import ToolSpec
+
+DEFAULT_TOOLSET = "default"
+"""The toolset of our own markers and of `tools/*.json`."""
+
+
+@dataclass
+class ParameterDef:
+    """A parameter in toollint 0.1.2's format, whose `type` is the annotation as spelled in the source."""
+
+    name: str
+    type: str = "Any"
+    description: str | None = None
+    required: bool = True
+    parameters: list["ParameterDef"] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class LostText:
+    """Documentation that the author wrote and the framework does not send."""
+
+    parameter: str | None
+    """Its dotted path, or None for the tool's own description."""
+    reason: str
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Authoring:
+    """What only the Python source shows about a tool."""
+
+    framework: str
+    """The name of the framework's record; `toollint` for our own markers."""
+    description_remedy: str
+    """How to give a description that this framework sends."""
+    parameter_remedy: str
+    """The same for a parameter; `{name}` stands for the parameter's name."""
+    type_texts: Mapping[str, str] = field(default_factory=dict)
+    """Each top-level parameter's annotation as spelled; an unannotated one has no entry."""
+    lost: tuple[LostText, ...] = ()
+    stray_entries: tuple[str, ...] = ()
+    """Names that the docstring documents as parameters although the function has none such."""
+    variadics: tuple[str, ...] = ()
+    """Properties that are really `*args` or `**kwargs`."""
+    filler_parameters: frozenset[str] = frozenset()
+    """Parameters whose description the framework made up."""
+    generated_parameters: frozenset[str] = frozenset()
+    """Parameters that the framework itself added, which the author cannot describe."""
+    own_description: str | None = None
+    """Where the framework adds to the description or makes it up: the author's part, perhaps empty."""
+    standard_schema: Mapping[str, Any] | None = None
+    """Where the framework has a notation of its own, such as the type `audio`: the input schema without it."""
+    declared_schema: Mapping[str, Any] | None = None
+    """The input schema as the author's types give it, before the framework rewrites it."""
+    signature_parameters: frozenset[str] = frozenset()
+    """Properties that come from the function's signature, not from a model or a written schema."""
+    nullable_parameters: frozenset[str] = frozenset()
+    """The dotted paths whose annotation, or lack of one, allows `None`, whatever the schema says."""
+    is_deprecated: bool = False
+    """The function has a `@deprecated` decorator."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One tool in a catalog."""
+
+    spec: ToolSpec
+    place: Place | None = None
+    """The `def` or `class` line, or the start of the JSON object."""
+    parameter_places: Mapping[str, Place] = field(default_factory=dict)
+    """By dotted path, such as `order.items.sku`; arrays, unions and `$ref`s add no step."""
+    authoring: Authoring | None = None
+    """Set when the tool was scanned from Python."""
+    ordered_parameters: tuple[ParameterDef, ...] | None = None
+    """Set when the tool was written in toollint 0.1.2's format, whose order means something."""
+    source: int = 0
+    """Which of several merged sources it came from."""
+    input_examples: tuple[Any, ...] = field(default=(), kw_only=True)
+    """Sample arguments, which Anthropic's shape of a tool may carry."""
+
+    def place_of(self, parameter: str | None) -> Place | None:
+        """Return the place of a parameter, else of its nearest ancestor, else of the tool."""
+        while parameter:
+            if parameter in self.parameter_places:
+                return self.parameter_places[parameter]
+            parameter = parameter.rpartition(".")[0]
+        return self.place
+
+    def offered_with(self, other: "Entry") -> bool:
+        """Tell whether a model is sure to see both tools: in one toolset, or in merged sources.
+
+        A tool without a toolset that was scanned from Python is independent: its user picks it alone.
+        """
+        if self.source != other.source:
+            return True
+        is_independent = self.spec.toolset is None and (self.authoring is not None or self.spec.file is not None)
+        return self.spec.toolset == other.spec.toolset and not is_independent
+
+
+@dataclass
+class Catalog:
+    """Tools, and the findings that arose while gathering them, such as `unresolved`."""
+
+    entries: list[Entry] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    frameworks: dict[str, str] = field(default_factory=dict)
+    """The version that the scan assumed for each framework in use."""
+    unproved_toolsets: dict[str, str | None] = field(default_factory=dict)
+    """The toolset of each tool that is `unresolved`, which a stand-in for it joins."""
+    omitted: list[str] = field(default_factory=list)
+    """Tools left out on purpose, by the `omit` setting."""
+    texts: dict[str, str] = field(default_factory=dict)
+    """The text of the files that places point into, by the path that reports show."""

@@ -1,0 +1,120 @@
+"""The `[tool.toollint]` table."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any
+
+from toollint.core.errors import InputError
+from toollint.core.files import read_text, shown_path
+from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
+
+MODEL = "all-MiniLM-L6-v2"
+NO_MODEL = "none"
+BASELINE_NAME = "toollint-baseline.json"
+# tomllib's time and memory grow with the square of the parts in a dotted key.
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+[\w"'-]++[ \t]*+){128}""")
+
+
+@dataclass(frozen=True)
+class ScanSettings:
+    """The settings that decide what a scan finds. A contract records them."""
+
+    include: tuple[str, ...] = ()
+    """Gitignore-style patterns over wheel-relative paths: only tools defined in these files are taken."""
+    exclude: tuple[str, ...] = ()
+    frameworks: tuple[str, ...] | None = None
+    framework_versions: dict[str, str] = field(default_factory=dict)
+    hidden_parameters: tuple[str, ...] = ()
+    decorators: dict[str, str] = field(default_factory=dict)
+    omit: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings(ScanSettings):
+    """Every setting. In TOML, names are spelled with hyphens."""
+
+    package: str | None = None
+    targets: tuple[str, ...] = field(default=DEFAULT_TARGETS, metadata={"choices": tuple(TARGETS)})
+    tool_budget: int = field(default=0, metadata={"minimum": 0})
+    """This and the token budgets are off at 0."""
+    token_budget: int = field(default=50_000, metadata={"minimum": 0})
+    tool_token_budget: int = field(default=4_000, metadata={"minimum": 0})
+    severity: dict[str, str] = field(default_factory=dict)
+    """By rule: `error`, `warning` or `off`."""
+    strict: bool = False
+    baseline: str | None = None
+    """A path from the project's root. None is `BASELINE_NAME` if that exists, and an empty one is no baseline."""
+    compatible_with: str | None = None
+    """A committed contract that a build must not break, as a path from the project's root."""
+    threshold: float = field(default=0.85, metadata={"range": (0, 1)})
+    embedder: str | None = None
+    """`MODEL`, `NO_MODEL`, or a folder that holds the model."""
+    allowed_overlaps: tuple[tuple[str, ...], ...] = ()
+
+
+def baseline_file(root: Path, setting: str | None) -> Path | None:
+    """Return the baseline that is in force."""
+    if setting is None:
+        return root / BASELINE_NAME if os.path.lexists(root / BASELINE_NAME) else None
+    return root / setting if setting else None
+
+
+def read_pyproject(root: Path) -> dict[str, Any]:
+    """Return a project's `pyproject.toml`, which is empty if there is no such file."""
+    path = root / "pyproject.toml"
+    return read_toml(path) if os.path.lexists(path) else {}
+
+
+def read_toml(path: Path, remedy: str = "Correct the syntax there.") -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        if _ENDLESS_KEY.search(text):
+            raise RecursionError
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise InputError(f"{shown_path(path)}: not valid TOML: {error}. {remedy}") from error
+    except RecursionError:
+        raise InputError(f"{shown_path(path)}: nested too deeply to read. Flatten its arrays and tables.") from None
+
+
+def load_settings(root: Path) -> Settings:
+    """Return a project's settings, or raise one `InputError` that lists every mistake in them."""
+    tool = read_pyproject(root).get("tool", {})
+    table = tool.get("toollint", {}) if isinstance(tool, dict) else tool
+    if isinstance(table, dict):
+        table.pop("eval", None)  # Read by the commands that ask a model, and never by a build.
+    if table == {}:
+        return Settings()
+    from toollint.core.tables import structure_table  # cattrs is slow to import, and most projects set nothing.
+
+    file = shown_path(root / "pyproject.toml")
+    settings = structure_table(table, Settings, file=file, key="tool.toollint")
+    for key, path in (("baseline", settings.baseline), ("compatible-with", settings.compatible_with)):
+        if path and (Path(path).anchor or ".." in Path(path).parts):
+            raise InputError(f"{file}: tool.toollint.{key} must be a relative path inside the project, for its sdist.")
+    if any(len(names) < 2 for names in settings.allowed_overlaps):
+        raise InputError(f'{file}: tool.toollint.allowed-overlaps needs two or more names in each array: [["a", "b"]].')
+    if settings.embedder is None or settings.embedder in (MODEL, NO_MODEL):
+        return settings
+    return replace(settings, embedder=str(root / Path(settings.embedder).expanduser()))
+
+
+def scan_settings_to_json(settings: ScanSettings) -> dict[str, Any]:
+    """Return the scan settings that differ from their defaults, spelled as in TOML."""
+    defaults = ScanSettings()
+    return {
+        name.replace("_", "-"): dict(sorted(value.items())) if isinstance(value, dict) else list(value)
+        for name in (setting.name for setting in fields(ScanSettings))
+        if (value := getattr(settings, name)) != getattr(defaults, name)
+    }
+
+
+def scan_settings_from_json(recorded: Mapping[str, Any]) -> ScanSettings:
+    """Read what `scan_settings_to_json` wrote."""
+    from toollint.core.tables import structure_table
+
+    return structure_table(recorded, ScanSettings, file="tools.json", key="settings")

@@ -1,0 +1,1 @@
+"""Edit users' Python source, changing no byte but those intended."""

@@ -1,5 +1,0 @@
-"""Add the build hook to a project's configuration."""
-
-from toollint.init.plan import Plan, plan_init
-
-__all__ = ["Plan", "plan_init"]

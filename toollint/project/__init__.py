@@ -1,1 +1,0 @@
-"""What a project ships, what it depends on, and where its contract goes."""

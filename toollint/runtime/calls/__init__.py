@@ -1,0 +1,1 @@
+"""Check a model's arguments, and find the function that a tool stands for."""

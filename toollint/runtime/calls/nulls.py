@@ -1,0 +1,86 @@
+"""The way back for arguments that were written under a strict mode's form of a schema."""
+
+from collections.abc import Iterator, Mapping
+from operator import is_
+from typing import Any
+
+from jsonschema.exceptions import UnknownType
+from referencing.exceptions import Unresolvable
+
+from ..schema.shape import resolve
+from .validators import dialect_of, validator_of
+
+
+def drop_strict_nulls(arguments: Any, schema: Mapping[str, Any]) -> Any:
+    """Return the arguments without each null that stands for an optional property which does not take null."""
+    if not _holds_null(arguments):
+        return arguments
+    with validator_of(schema, dialect_of(schema)) as validator:
+        return _NullDropper(schema, validator).drop(arguments, [schema])
+
+
+def _holds_null(value: object) -> bool:
+    if isinstance(value, Mapping):
+        return any(each is None or _holds_null(each) for each in value.values())
+    return isinstance(value, list) and any(map(_holds_null, value))
+
+
+class _NullDropper:
+    def __init__(self, root: Mapping[str, Any], validator: Any) -> None:
+        self._root = root
+        self._validator = validator
+        self._dropped: dict[tuple[int, ...], tuple[Any, Any]] = {}
+        """Each result, beside the value that it is for, so that no `id` is used again."""
+
+    def drop(self, value: Any, schemas: list[Any], entered: frozenset[int] = frozenset()) -> Any:
+        """The members of a union meet the same parts, so each is read once, and copied only if it changes."""
+        if not _holds_null(value):
+            return value
+        key = id(value), *map(id, schemas)
+        if key not in self._dropped:
+            self._dropped[key] = value, self._drop(value, schemas, entered)
+        return self._dropped[key][1]
+
+    def _drop(self, value: Any, schemas: list[Any], entered: frozenset[int]) -> Any:
+        parts = list(self._conjuncts(schemas, set(entered)))
+        if isinstance(value, list):
+            items = [self.drop(item, [_slot(part, index) for part in parts]) for index, item in enumerate(value)]
+            value = value if all(map(is_, items, value)) else items
+        else:
+            kept = dict(self._kept(value, parts))
+            value = value if len(kept) == len(value) and all(map(is_, kept.values(), value.values())) else kept
+        entered |= {id(part) for part in parts}
+        for members in (part[keyword] for part in parts for keyword in ("anyOf", "oneOf") if keyword in part):
+            if not any(self._fits(value, member) for member in members):
+                readings = [(self.drop(value, [member], entered), member) for member in members]
+                fitting = (reading for reading, member in readings if self._fits(reading, member))
+                # If none fits, the barest reading keeps nulls out of the faults that the model is told of.
+                value = next(fitting, min((reading for reading, _ in readings), key=len, default=value))
+        return value
+
+    def _kept(self, value: Mapping[str, Any], parts: list[Mapping[str, Any]]) -> Iterator[tuple[str, Any]]:
+        required = {name for part in parts if isinstance(part.get("required"), list) for name in part["required"]}
+        for name, item in value.items():
+            declared = [part["properties"][name] for part in parts if name in part.get("properties", ())]
+            if item is not None or name in required or all(self._fits(None, each) for each in declared):
+                yield name, self.drop(item, declared)
+
+    def _conjuncts(self, schemas: list[Any], seen: set[int]) -> Iterator[Mapping[str, Any]]:
+        for schema in schemas:
+            if isinstance(schema, Mapping) and id(schema) not in seen:
+                seen.add(id(schema))
+                yield schema
+                yield from self._conjuncts([resolve(self._root, schema.get("$ref")), *schema.get("allOf", ())], seen)
+
+    def _fits(self, value: Any, schema: Any) -> bool:
+        try:
+            return bool(self._validator.evolve(schema=schema).is_valid(value))
+        except (UnknownType, Unresolvable):
+            return False
+
+
+def _slot(schema: Mapping[str, Any], index: int) -> object:
+    slots, rest = schema.get("prefixItems", []), schema.get("items")
+    if isinstance(rest, list):
+        slots, rest = rest, schema.get("additionalItems")
+    return slots[index] if index < len(slots) else rest

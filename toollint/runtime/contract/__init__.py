@@ -1,0 +1,1 @@
+"""Find, read and compare the contract of an installed package."""

@@ -1,0 +1,192 @@
+"""The contract of an installed package."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ..errors import (
+    AmbiguousTool,
+    ContractDamaged,
+    ContractMismatch,
+    ExportRefused,
+    ExportWarning,
+    UnknownCall,
+    UnknownTool,
+    UnknownToolset,
+    suggestion,
+)
+from ..spec import Json, ToolSpec
+
+_MOST_LISTED = 50
+
+
+class Tools(list[ToolSpec]):
+    """A list of tools that can also be called, so that `contract.tools` and `contract.tools()` both work."""
+
+    __slots__ = ()
+
+    def __call__(self) -> list[ToolSpec]:
+        return list(self)
+
+
+class Contract:
+    """The validated tools of one package. `load` returns one."""
+
+    def __init__(self, package: str, tools: Iterable[ToolSpec], digest: str, omitted: Iterable[str] = ()) -> None:
+        self._package = package
+        self._tools = tuple(tools)
+        self._digest = digest
+        self._omitted = tuple(omitted)
+        self._instances: dict[type, object] = {}
+        self._by_name: dict[str, list[ToolSpec]] = {}
+        for spec in self._tools:
+            self._by_name.setdefault(spec.name, []).append(spec)
+
+    @property
+    def tools(self) -> Tools:
+        """Every tool, in the order of the file."""
+        return Tools(self._tools)
+
+    @property
+    def digest(self) -> str:
+        """The hash of all the package's tools, even if one toolset was selected."""
+        return self._digest
+
+    @property
+    def toolsets(self) -> tuple[str, ...]:
+        """The names that `load` takes as `toolset=`."""
+        return tuple(dict.fromkeys(spec.toolset for spec in self._tools if spec.toolset is not None))
+
+    def validate(self, name: str, arguments: object) -> Json:
+        """Check a model's call, and return the arguments to pass on. `name` may be one that an export mapped.
+
+        `arguments` is a mapping or JSON text. A null that only stands for "left out", as in strict mode, is removed.
+
+        Raises:
+            InvalidArguments: With every fault, in words for the model. An unknown name is also an `UnknownTool`.
+        """
+        from ..calls.faults import shown
+        from ..calls.validate import validate
+
+        if (own := self._own_name(name)) not in self._by_name:
+            listing = f" The tools are: {', '.join(self._by_name)}." if 0 < len(self._by_name) <= _MOST_LISTED else ""
+            message = f"There is no tool named {shown(name)}.{suggestion(name, self._by_name) or listing}"
+            raise UnknownCall(message, [((), message)])
+        return validate(self[own], arguments, name)
+
+    def resolve(self, name: str, *, instance: object = None) -> Callable[..., Any]:
+        """Import and return the function behind `@tool`, or the bound `run` of a `Tool`.
+
+        A class is instantiated once, without arguments, unless you pass your own `instance`.
+
+        Raises:
+            ToolNotResolvable: The tool is a framework's, is defined as data, or cannot be imported.
+        """
+        from ..calls.callables import resolve
+
+        return resolve(self[self._own_name(name)], instance, self._instances)
+
+    def check(self, live_tools: object) -> None:
+        """Compare with what a server lists: MCP `Tool` objects or dicts, or a whole `tools/list` result.
+
+        Raises:
+            ContractMismatch: Naming each difference.
+        """
+        from .check import differences
+
+        if found := list(differences([self[name] for name in self._by_name], live_tools, self._omitted)):
+            remedy = "Build and install the package again if its source changed."
+            if len(self.toolsets) > 1:
+                remedy += f" To check one server, load it with toolset= one of {', '.join(map(repr, self.toolsets))}."
+            heading = f"The listed tools differ from the contract of {self._package!r}:"
+            raise ContractMismatch("\n".join([heading, *(f"- {line}" for line in found), remedy]), found)
+
+    def _own_name(self, name: str) -> str:
+        if name in self._by_name or not isinstance(name, str):
+            return name
+        from ..export.providers import original_name
+
+        return original_name(name, list(self._by_name)) or name
+
+    def export(self, target: str, *, strict: bool = False, only: Iterable[str] | None = None) -> list[Json]:
+        """Return the list to pass to a provider's SDK as its tools: all of them, or those named in `only`.
+
+        The targets are `mcp`, `openai`, `openai-responses`, `anthropic`, `gemini` and `bedrock`. For OpenAI's and
+        Anthropic's strict modes, add `-strict` or pass `strict=True`; an `ExportWarning` names the objects closed.
+
+        Raises:
+            ExportRefused: The target cannot take some tools. The message gives every reason.
+            AmbiguousTool: Toolsets repeat a name, which only `mcp` allows.
+            ValueError: There is no such target.
+        """
+        import warnings
+
+        from ..export.providers import export_tools
+
+        names = self._by_name if only is None else dict.fromkeys([only] if isinstance(only, str) else only)
+        chosen = self._tools if only is None and target == "mcp" else [self[name] for name in names]
+        export = export_tools(chosen, target, strict=strict, among=self._by_name)
+        if export.refusals:
+            reasons = "".join(f"\n  {refusal}" for refusal in export.refusals)
+            remedy = "Change these tools, choose another target or mode, or name the others in only=."
+            raise ExportRefused(f"Cannot export {self._package!r} to {target}:{reasons}\n{remedy}")
+        for note in export.notes:
+            warnings.warn(note, ExportWarning, stacklevel=2)
+        return export.tools
+
+    def __getitem__(self, name: str) -> ToolSpec:
+        copies = self._by_name.get(name, [])
+        if not copies:
+            raise UnknownTool(f"{self._package!r} has no tool named {name!r}.{suggestion(name, self._by_name)}")
+        if len(copies) > 1:
+            owners = ", ".join(repr(spec.toolset or spec.qualname) for spec in copies)
+            raise AmbiguousTool(
+                f"{self._package!r} has {len(copies)} tools named {name!r}, in {owners}. "
+                f"Choose with load({self._package!r}, toolset=...), or pick one from contract.tools."
+            )
+        return copies[0]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tools if isinstance(name, ToolSpec) else name in self._by_name
+
+    def __iter__(self) -> Iterator[ToolSpec]:
+        return iter(self._tools)
+
+    def __len__(self) -> int:
+        return len(self._tools)
+
+    def __repr__(self) -> str:
+        return f"<Contract of {self._package!r}: {len(self)} tool{'' if len(self) == 1 else 's'}>"
+
+
+def load(package: str, *, toolset: str | None = None) -> Contract:
+    """Read the contract of an installed package, given its import name. The package itself is not imported.
+
+    Raises:
+        ContractNotFound: The package is not installed, or was built without the hook.
+        ContractDamaged: The file is unreadable, or does not match its digest.
+        ContractTooNew: Only a later release can read the file.
+        UnknownToolset: The package has no such toolset.
+    """
+    # Deferred, so that a module that only uses the markers does not pay for importlib.resources.
+    from .locate import read_document
+
+    try:
+        document = read_document(package)
+    except OSError as error:
+        raise ContractDamaged(f"Cannot read the contract of {package!r}: {error}") from error
+    scan = document.get("scan")
+    omitted = scan["omitted"] if isinstance(scan, dict) and isinstance(scan.get("omitted"), list) else []
+    whole = Contract(package, map(ToolSpec.from_mcp, document["tools"]), document["digest"], omitted)
+    if toolset is None:
+        return whole
+    if toolset not in whole.toolsets:
+        known = ", ".join(map(repr, whole.toolsets)) or "none"
+        raise UnknownToolset(f"{package!r} has no toolset named {toolset!r}. It has: {known}.")
+    return Contract(package, (spec for spec in whole if spec.toolset == toolset), whole.digest, omitted)
+
+
+def discover() -> list[str]:
+    """Return the import names of the installed packages that have a contract, sorted. None of them is imported."""
+    from .discover import installed_packages
+
+    return installed_packages()

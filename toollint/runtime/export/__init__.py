@@ -1,0 +1,1 @@
+"""Write tools in the form that each provider accepts."""

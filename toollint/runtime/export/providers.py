@@ -1,0 +1,143 @@
+"""Turn tools into the list that a provider's SDK takes."""
+
+import copy
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from ..schema.shape import nodes_of
+from ..spec import Json, ToolSpec
+from .mend import Unfit, mended, object_rooted
+from .names import is_spelled, original_name, stand_ins
+from .refusals import refusals
+from .sizes import REQUEST_MEASURES, SCHEMA_MEASURES, excesses, sizes
+from .strict import close_objects, require_all, simplify
+from .targets import TARGETS, Target
+
+__all__ = ["EXPORT_TARGETS", "Export", "Refusal", "export_tools", "original_name"]
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A tool that was left out."""
+
+    tool: ToolSpec
+    reasons: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return f"'{self.tool.name}': {'; '.join(self.reasons)}."
+
+
+@dataclass
+class Export:
+    """What could be exported, and what the caller should be told."""
+
+    tools: list[Json] = field(default_factory=list)
+    refusals: list[Refusal] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    """From a tool's own name to the one that it was given."""
+    notes: list[str] = field(default_factory=list)
+
+
+def _declaration(spec: ToolSpec, **fields: object) -> Json:
+    described = {"description": spec.description} if spec.description and spec.description.strip() else {}
+    return {"name": spec.name, **described, **fields}
+
+
+def _chat(spec: ToolSpec, strict: bool) -> Json:
+    mode = {"strict": True} if strict else {}
+    return {"type": "function", "function": _declaration(spec, parameters=spec.input_schema, **mode)}
+
+
+def _responses(spec: ToolSpec, strict: bool) -> Json:
+    # Without the key, the API would try strict mode by itself.
+    return {"type": "function", **_declaration(spec, parameters=spec.input_schema, strict=strict)}
+
+
+def _anthropic(spec: ToolSpec, strict: bool) -> Json:
+    return _declaration(spec, input_schema=spec.input_schema, **({"strict": True} if strict else {}))
+
+
+def _gemini(spec: ToolSpec, _strict: bool) -> Json:
+    return _declaration(spec, parametersJsonSchema=spec.input_schema)
+
+
+def _bedrock(spec: ToolSpec, _strict: bool) -> Json:
+    return {"toolSpec": _declaration(spec, inputSchema={"json": spec.input_schema})}
+
+
+# For each API: whose rules apply, and the shape of one tool.
+_APIS: dict[str, tuple[str, Callable[[ToolSpec, bool], Json]]] = {
+    "mcp": ("mcp", lambda spec, _strict: copy.deepcopy(spec.to_mcp())),
+    "openai": ("openai", _chat),
+    "openai-responses": ("openai", _responses),
+    "anthropic": ("anthropic", _anthropic),
+    "gemini": ("gemini", _gemini),
+    "bedrock": ("bedrock", _bedrock),
+}
+_STRICT_TARGETS = tuple(f"{api}-strict" for api, (rules, _) in _APIS.items() if f"{rules}-strict" in TARGETS)
+EXPORT_TARGETS = (*_APIS, *_STRICT_TARGETS)
+
+
+def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False, among: Iterable[str] = ()) -> Export:
+    """Export each tool that the target takes. The tools are not changed, and share nothing with the result.
+
+    If they were picked from a larger set, pass all its names as `among`, so that `original_name` can map names back.
+
+    Raises:
+        ValueError: There is no such target, or it has no strict mode.
+    """
+    if target not in EXPORT_TARGETS:
+        raise ValueError(f"There is no export target {target!r}. Choose from: {', '.join(EXPORT_TARGETS)}.")
+    api = target.removesuffix("-strict")
+    if strict and f"{api}-strict" not in EXPORT_TARGETS:
+        raise ValueError(f"{target!r} has no strict export. These are strict: {', '.join(_STRICT_TARGETS)}.")
+    provider, shape = _APIS[api]
+    rules = TARGETS[f"{provider}-strict" if strict or api != target else provider]
+    specs = list(tools)
+    copies = Counter(spec.name for spec in specs)
+    aliases = stand_ins([*copies, *among])
+    export, total = Export(), Counter[str]()
+    closed: list[str] = []
+    for spec in specs:
+        try:
+            if api == "mcp":
+                export.tools.append(shape(replace(spec, input_schema=object_rooted(spec.input_schema)), False))
+                continue
+            if copies[spec.name] > 1:
+                raise Unfit(f"{copies[spec.name]} tools have this name; choose one toolset, or rename them")
+            schema, were_open, amounts = _fitted(spec.input_schema, rules)
+        except Unfit as unfit:
+            export.refusals.append(Refusal(spec, unfit.args))
+        except RecursionError:
+            export.refusals.append(Refusal(spec, ("the input schema is nested too deeply",)))
+        else:
+            total += amounts
+            closed += [spec.name if parameter is None else f"{spec.name}.{parameter}" for parameter in were_open]
+            if rules.tool_names and not is_spelled(spec.name, rules.tool_names):
+                export.renamed[spec.name] = aliases[spec.name]
+            name = export.renamed.get(spec.name, spec.name)
+            export.tools.append(shape(replace(spec, name=name, input_schema=schema), rules.strict))
+    if closed:
+        export.notes.append(f"{rules.name} now forbids unlisted properties in: {', '.join(dict.fromkeys(closed))}.")
+    for excess in excesses(total, rules, REQUEST_MEASURES):
+        export.notes.append(f"One {rules.name} request cannot hold {excess}. Send only some of these tools at a time.")
+    if api == "gemini" and export.tools:
+        export.tools = [{"functionDeclarations": export.tools}]
+    return export
+
+
+def _fitted(source: Json, rules: Target) -> tuple[Json, list[str | None], Counter[str]]:
+    """Return the schema to send, the objects that it closes, and its size."""
+    schema = mended(source, strict=rules.strict)
+    if rules.strict:
+        simplify(schema)
+    nodes = nodes_of(schema)
+    amounts = sizes(nodes)
+    too_large = (f"the input schema has {excess}" for excess in excesses(amounts, rules, SCHEMA_MEASURES))
+    if reasons := dict.fromkeys([*refusals(nodes, rules), *too_large]):
+        raise Unfit(*reasons)
+    closed = close_objects(schema) if rules.strict else []
+    if rules is TARGETS["openai-strict"]:
+        require_all(schema)
+    return schema, closed, amounts

@@ -1,0 +1,1 @@
+"""Walk, resolve and compare JSON Schemas."""

@@ -1,0 +1,175 @@
+"""A JSON Schema as a graph, with its `$ref`s followed, so that cycles and shared definitions cost nothing extra."""
+
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..spec import Json
+from .shape import SCHEMA_LISTS, SCHEMA_MAPS, SINGLE_SCHEMAS, resolve
+
+Slot = tuple[str, str | int | None]
+"""A keyword, and the name or position under it if it holds several schemas."""
+
+NOTES = frozenset({"description", "$comment", "examples", "example", "default", "deprecated", "discriminator"})
+"""Keywords that rule no value in or out."""
+UNORDERED = frozenset({"anyOf", "oneOf", "allOf"})
+DEFINITIONS = ("$defs", "definitions")
+_HOLDERS = SCHEMA_MAPS | SCHEMA_LISTS | SINGLE_SCHEMAS
+_DEFAULT_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+
+
+@dataclass(eq=False)
+class Node:
+    """One schema. `true` is an empty node, and `false` one with an empty `enum`."""
+
+    keywords: Json = field(default_factory=dict)
+    children: dict[Slot, "Node"] = field(default_factory=dict)
+
+    def under(self, keyword: str) -> dict[Any, "Node"]:
+        return {key: child for (name, key), child in self.children.items() if name == keyword}
+
+    def names(self) -> set[str]:
+        return {*self.keywords, *(name for name, _ in self.children)}
+
+
+def squeezed(text: str | None) -> str:
+    return " ".join((text or "").split())
+
+
+def spelled(value: Any) -> str:
+    """Return text that is equal for equal JSON values, which `==` is not: it takes `true` for `1`."""
+    return json.dumps(_whole(value), sort_keys=True, ensure_ascii=False, default=str)
+
+
+def read_graph(schema: Any) -> list[Node]:
+    """Return every node that a schema reaches, the root first. A `$ref` that leads elsewhere stays a keyword."""
+    nodes: dict[int, Node] = {}
+    queue: list[tuple[Any, Node]] = []
+
+    def node_of(part: Any) -> Node:
+        if id(part) not in nodes:
+            nodes[id(part)] = Node()
+            queue.append((part, nodes[id(part)]))
+        return nodes[id(part)]
+
+    root = node_of(schema)
+    for part, node in queue:
+        for keyword, value in _followed(part, schema).items():
+            slots = dict(_slots(keyword, value))
+            node.children |= {slot: node_of(child) for slot, child in slots.items()}
+            if not slots or keyword == "properties":
+                node.keywords |= _tidied(keyword, {} if slots else value)
+        if {"$ref", "$dynamicRef"} & node.keywords.keys():  # It may name any definition, by an anchor or an `$id`.
+            for keyword in DEFINITIONS:
+                root.children |= {slot: node_of(child) for slot, child in _slots(keyword, schema.get(keyword))}
+    return list(nodes.values())
+
+
+def colours(nodes: Collection[Node], ignoring: Collection[str] = ()) -> dict[Node, int]:
+    """Number the nodes so that two get one number exactly if they unfold to the same schema."""
+    own = {node: spelled({key: value for key, value in node.keywords.items() if key not in ignoring}) for node in nodes}
+    edges = {
+        node: [(name if name in UNORDERED else f"{name}/{key}", child) for (name, key), child in node.children.items()]
+        for node in nodes
+    }
+    parents: dict[Node, list[Node]] = {node: [] for node in nodes}
+    for node in nodes:
+        for child in node.children.values():
+            parents[child].append(node)
+    ranks = {text: rank for rank, text in enumerate(sorted(set(own.values())))}
+    colour = {node: ranks[own[node]] for node in nodes}
+    classes: list[set[Node]] = [set() for _ in ranks]
+    for node in nodes:
+        classes[colour[node]].add(node)
+    unsettled = set(nodes)
+    while unsettled:  # Split a colour wherever children differ, then look again only at the parents of what moved.
+        splits: dict[int, dict[Any, set[Node]]] = {}
+        for node in unsettled:
+            signature = tuple(sorted((label, colour[child]) for label, child in edges[node]))
+            splits.setdefault(colour[node], {}).setdefault(signature, set()).add(node)
+            classes[colour[node]].remove(node)
+        unsettled = set()
+        for old, groups in sorted(splits.items()):
+            # As in Hopcroft's algorithm, the largest part keeps the colour, so that no node moves often.
+            *moving, classes[old] = sorted([*(groups[key] for key in sorted(groups)), classes[old]], key=len)
+            for members in filter(None, moving):
+                colour |= dict.fromkeys(members, len(classes))
+                classes.append(members)
+                unsettled.update(parent for node in members for parent in parents[node])
+    return colour
+
+
+def without_copies(nodes: list[Node]) -> list[Node]:
+    """Rewire a graph so that it has each schema once. Its colours then do not depend on what was written twice."""
+    colour = colours(nodes)
+    firsts: dict[int, Node] = {}
+    for node in nodes:
+        firsts.setdefault(colour[node], node)
+    for node in firsts.values():
+        node.children = {slot: firsts[colour[child]] for slot, child in node.children.items()}
+    return list(firsts.values())
+
+
+def _followed(part: Any, root: Any) -> Json:
+    """Return a schema's keywords, with those of the schema that it merely wraps or points to."""
+    keywords = _keywords(part)
+    seen = {id(part)}
+    while True:
+        target = found if isinstance(found := resolve(root, keywords.get("$ref")), dict | bool) else None
+        link = "allOf" if target is None else "$ref"
+        rest = {key: value for key, value in keywords.items() if key != link}
+        joined = keywords["allOf"] if isinstance(keywords.get("allOf"), list) else []
+        if target is None and len(joined) == 1 and isinstance(joined[0], dict | bool):
+            target = joined[0]
+        if target is None:
+            return keywords
+        inner = _keywords(target)
+        limits = rest.keys() - NOTES
+        clashes = any(spelled(rest[key]) != spelled(inner[key]) for key in limits & inner.keys())
+        # Keywords such as `additionalProperties` mean something else beside another schema's `properties`.
+        interacts = limits & _HOLDERS and inner.keys() & _HOLDERS
+        if clashes or interacts or id(target) in seen:
+            return {**rest, "allOf": [*joined, target]} if link == "$ref" else keywords
+        seen.add(id(target))
+        keywords = inner | rest
+
+
+def _keywords(part: Any) -> Json:
+    if not isinstance(part, dict):
+        return {} if part is True else {"enum": []}
+    return {key: value for key, value in part.items() if key != "title" and key not in DEFINITIONS}
+
+
+def _slots(keyword: str, value: Any) -> Iterator[tuple[Slot, Any]]:
+    """Yield the schemas under a keyword; none if it holds data, or is malformed."""
+    held: dict[Any, Any] = {}
+    if keyword in SCHEMA_MAPS and isinstance(value, dict):
+        held = value
+    elif keyword in SCHEMA_LISTS and isinstance(value, list):
+        held = dict(enumerate(value))
+    elif keyword in SINGLE_SCHEMAS:
+        held = {None: value}
+    if all(isinstance(child, dict | bool) for child in held.values()):
+        yield from (((keyword, key), child) for key, child in held.items())
+
+
+def _tidied(keyword: str, value: Any) -> Json:
+    if keyword in ("description", "$comment") and isinstance(value, str | None):
+        return {keyword: squeezed(value)} if squeezed(value) else {}
+    if keyword in ("required", "enum", "type") and isinstance(value, list):
+        members = [member for _, member in sorted({spelled(member): member for member in value}.items())]
+        if keyword == "type" and len(members) == 1:
+            return {keyword: members[0]}
+        return {keyword: members} if members or keyword != "required" else {}
+    if keyword == "discriminator" and isinstance(value, dict):  # Its mapping spells out the names of definitions.
+        return {keyword: {key: member for key, member in value.items() if key != "mapping"}}
+    return {} if keyword == "$schema" and value == _DEFAULT_DIALECT else {keyword: value}
+
+
+def _whole(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _whole(member) for key, member in value.items()}
+    if isinstance(value, list):
+        return [_whole(member) for member in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,0 +1,1 @@
+"""Work out the description and schemas that a framework sends for each draft."""

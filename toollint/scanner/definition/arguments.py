@@ -1,0 +1,189 @@
+"""Has Pydantic make the object schema of a list of real parameters."""
+
+from __future__ import annotations
+
+import inspect
+import json
+import types
+import typing
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated, Any
+
+from toollint.scanner.definition.schema import UnprovedError, plain_parameters
+from toollint.scanner.evaluator.values import MISSING, Site
+from toollint.scanner.frameworks.record import Json
+
+if TYPE_CHECKING:
+    from pydantic.json_schema import GenerateJsonSchema
+
+    Generator = type[GenerateJsonSchema]
+
+_PLAIN_TYPES = (str, int, float, bool, list, dict, type(None), Any)
+_PLAIN_ORIGINS = (list, dict, typing.Union, types.UnionType)
+_ANNOTATED = type(Annotated[int, ""])
+_PLAIN_VALUES = (str, int, float, bool, type(None))
+_known: dict[tuple[object, ...], str] = {}
+"""As JSON, the schema of each plain type and default seen so far."""
+
+
+@dataclass(frozen=True)
+class Argument:
+    """A parameter with its real type and default."""
+
+    name: str
+    type: Any
+    default: Any = MISSING
+    """May be a `FieldInfo`."""
+
+    @property
+    def is_bare(self) -> bool:
+        """Nothing in its type or its default could be a `Field(...)`."""
+        return (self.default is MISSING or plain_parameters.is_scalar(self.default)) and type(
+            self.type
+        ) is not _ANNOTATED
+
+    @property
+    def fields(self) -> list[Any]:
+        """Its `Field(...)`s, the one that wins last."""
+        if self.is_bare:
+            return []
+        from pydantic.fields import FieldInfo
+
+        return [each for each in (*getattr(self.type, "__metadata__", ()), self.default) if isinstance(each, FieldInfo)]
+
+    @property
+    def key(self) -> str:
+        """The name of its property."""
+        for info in reversed(self.fields):
+            alias = info.validation_alias or info.alias
+            for choice in getattr(alias, "choices", [alias]):
+                if isinstance(choice, str):
+                    return choice
+        return self.name
+
+
+@contextmanager
+def pydantic_errors(site: Site) -> Iterator[None]:
+    """Silence Pydantic's warnings, and turn its refusals into `UnprovedError`."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    except UnprovedError:
+        raise
+    except Exception as error:  # Pydantic and its core raise many unrelated classes for a type they cannot describe.
+        cause = str(error).strip().partition("\n")[0].partition(". ")[0][:200] or type(error).__name__
+        raise UnprovedError(f"Pydantic cannot make a schema of it ({cause})", site) from error
+
+
+@lru_cache(maxsize=4096)
+def title_of(name: str) -> str:
+    """Return the title that Pydantic gives a field."""
+    return name.title().replace("_", " ").strip()
+
+
+def object_schema(arguments: Sequence[Argument], mode: str, generator: Generator | None) -> Json:
+    """Return the schema, with no title or `additionalProperties` at its root."""
+    plain = [found for each in arguments if (found := _plain(each))]
+    if len(plain) < len(arguments):
+        return _generate(arguments, mode, generator)
+    properties = {}
+    for argument, description in plain:
+        schema = _property(argument, mode, generator) | ({} if description is None else {"description": description})
+        if "title" in schema:
+            schema["title"] = title_of(argument.name)
+        properties[argument.name] = dict(sorted(schema.items()))
+    required = [each.name for each, _ in plain if each.default is MISSING]
+    return {"properties": properties, **({"required": required} if required else {}), "type": "object"}
+
+
+def _property(argument: Argument, mode: str, generator: Generator | None) -> Json:
+    """Return the schema of a plain parameter, with any title."""
+    if generator is None and argument.is_bare and (schema := plain_parameters.schema_of(argument.type)):
+        return schema | {"title": ""} | ({} if argument.default is MISSING else {"default": argument.default})
+    # Types would not do as keys, since `int | str` equals `str | int`.
+    key = (repr(argument.type), repr(argument.default), mode, generator)
+    if key not in _known:
+        _known[key] = json.dumps(_generate([replace(argument, name="it")], mode, generator)["properties"]["it"])
+    return dict(json.loads(_known[key]))
+
+
+def _plain(argument: Argument) -> tuple[Argument, str | None] | None:
+    """Return a parameter without its description, and that, if the rest is a plain type and default."""
+    if argument.is_bare:
+        return (argument, None) if is_plain_type(argument.type) else None
+    from pydantic_core import PydanticUndefined
+
+    annotation, default, description = argument.type, argument.default, None
+    fields = argument.fields
+    extras = [each for each in getattr(annotation, "__metadata__", ()) if not isinstance(each, str)]
+    if len(fields) > 1 or any(each not in fields for each in extras):
+        return None
+    if fields:
+        info = fields[0].asdict()
+        given = {
+            name for name, value in info["attributes"].items() if value is not None and value is not PydanticUndefined
+        }
+        has_default = fields[0].default is not PydanticUndefined
+        if info["metadata"] or given - {"description", "default", "repr"} or (has_default and extras):
+            return None
+        description = fields[0].description
+        if default is fields[0]:
+            default = default.default if has_default else MISSING
+    if typing.get_origin(annotation) is Annotated:
+        annotation = annotation.__origin__
+    is_plain = is_plain_type(annotation) and (default is MISSING or type(default) in _PLAIN_VALUES)
+    return (Argument(argument.name, annotation, default), description) if is_plain else None
+
+
+def is_plain_type(annotation: Any) -> bool:
+    """Tell whether a type's `repr` says all there is to it."""
+    if type(annotation) is type:
+        return annotation in _PLAIN_TYPES
+    origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Literal:
+        return all(type(each) in _PLAIN_VALUES for each in arguments)
+    if origin is None:
+        return annotation is None or annotation in _PLAIN_TYPES
+    return origin in _PLAIN_ORIGINS and all(map(is_plain_type, arguments))
+
+
+def _generate(arguments: Sequence[Argument], mode: str, generator: Generator | None) -> Json:
+    from pydantic import TypeAdapter
+    from pydantic.json_schema import GenerateJsonSchema
+
+    subject = _as_function(arguments) if mode == "call" else _as_model(arguments)
+    schema = TypeAdapter(subject).json_schema(schema_generator=generator or GenerateJsonSchema)
+    return {key: value for key, value in schema.items() if key not in ("title", "additionalProperties")}
+
+
+def _as_function(arguments: Sequence[Argument]) -> Any:
+    def function() -> None: ...
+
+    kind, empty = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.empty
+    parameters = [
+        inspect.Parameter(
+            each.name, kind, annotation=each.type, default=empty if each.default is MISSING else each.default
+        )
+        for each in arguments
+    ]
+    vars(function)["__signature__"] = inspect.Signature(parameters)
+    function.__annotations__ = {each.name: each.type for each in arguments}
+    return function
+
+
+def _as_model(arguments: Sequence[Argument]) -> Any:
+    from pydantic import BaseModel, ConfigDict, Field, create_model
+
+    fields: dict[str, Any] = {}
+    for each in arguments:
+        name, annotation = each.name, each.type
+        if name.startswith("_") or hasattr(BaseModel, name):
+            name, annotation = f"field {name}", Annotated[annotation, Field(alias=each.key)]
+        fields[name] = annotation if each.default is MISSING else (annotation, each.default)
+    config = ConfigDict(arbitrary_types_allowed=True, protected_namespaces=())
+    return create_model("ToolArguments", __config__=config, **fields)

@@ -1,0 +1,176 @@
+"""Turn placed drafts into a catalog: define each tool, or say why not and what to do."""
+
+import json
+from dataclasses import replace
+
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import ScanSettings
+from toollint.core.findings import Finding, Place, Severity
+from toollint.runtime import ToolSpec
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.values import Unknown
+from toollint.scanner.frameworks.record import Definition, Framework, Request
+from toollint.scanner.inputs import Selection
+from toollint.scanner.registration.host import Host
+from toollint.scanner.registration.placement import Placed
+
+
+class Assembler:
+    def __init__(self, host: Host, settings: ScanSettings, versions: dict[Framework, tuple[int, ...]]) -> None:
+        self._host, self._settings, self._versions = host, settings, versions
+        self._selection = Selection(settings.include, settings.exclude)
+        self.catalog = Catalog()
+
+    def add(self, placed: list[Placed]) -> None:
+        groups: dict[object, list[Placed]] = {}
+        for each in sorted(placed, key=_order):
+            site = each.draft.definition_site
+            if (
+                each.draft.options.get("enabled") is not False
+                and site.module.file
+                and self._selection.takes(site.module.file.path)
+            ):
+                is_named = isinstance(each.name, str)
+                groups.setdefault((each.toolset or site.node, each.name) if is_named else site.node, []).append(each)
+        for group in groups.values():
+            certain = [each for each in group if not each.draft.is_tentative]
+            if group := certain or [each for each in group if each.draft.signature or isinstance(each.name, str)]:
+                self._add_one_name(group)
+
+    def _add_one_name(self, group: list[Placed]) -> None:
+        if (label := _label(group[0])) in self._settings.omit:
+            self.catalog.omitted += [label] if label not in self.catalog.omitted else []
+            return
+        try:
+            made = self._distinct(group)
+        except UnprovedError as error:
+            self._report(group[0], error)
+            return
+        for entry, definition in made:
+            self.catalog.entries.append(entry)
+            if definition.output_doubt and (place := entry.place):
+                message = f"'{label}' has no output schema in the contract: {definition.output_doubt}"
+                remedy = "Return a type that the package itself defines, or give the output schema explicitly."
+                self.catalog.findings.append(
+                    Finding(
+                        "unresolved_output",
+                        Severity.WARNING,
+                        message,
+                        [label],
+                        [place.file],
+                        places=[place],
+                        remedy=remedy,
+                    )
+                )
+
+    def _distinct(self, group: list[Placed]) -> list[tuple[Entry, Definition]]:
+        """Define the tools that share a name. The same registration may have been walked several times."""
+        seen: dict[tuple[object, ...], tuple[Entry, Definition]] = {}
+        for each in group:
+            entry = _entry(each, definition := self._define(each))
+            seen.setdefault((_as_json(entry.spec, each), entry.place), (entry, definition))
+        made = list(seen.values())
+        is_repeated = len({each.draft.site for each in group}) > 1
+        if len(made) == 1 or (is_repeated and not all(each.draft.is_conditional for each in group)):
+            return made
+        if any(replace(entry.spec, qualname=None) != replace(made[0][0].spec, qualname=None) for entry, _ in made):
+            if all(each.draft.is_conditional for each in group) or made[0][0].place == made[1][0].place:
+                reason = "it has several definitions, and which one is used is decided at run time"
+                raise UnprovedError(reason, group[-1].draft.site)
+            return made
+        return made[:1]
+
+    def _define(self, placed: Placed) -> Definition:
+        draft, hidden = placed.draft, frozenset(self._settings.hidden_parameters)
+        signature = draft.signature
+        # Naming a parameter as hidden says what one wrapper or subclass does.
+        is_explained = signature and sum(each.name in hidden for each in signature.parameters) >= (
+            len(signature.rewriters) or 1
+        )
+        doubts = [draft.doubt, placed.name, *([] if is_explained else [draft.override, signature and signature.doubt])]
+        if doubt := next((each for each in doubts if isinstance(each, Unknown)), None):
+            raise UnprovedError.of(doubt)
+        if draft.way is None or not isinstance(placed.name, str):
+            raise UnprovedError("it has no name", draft.site)
+        machine, version = self._host.machine, self._versions[draft.framework]
+        request = Request(
+            placed.name, draft.options, signature, draft.target, draft.site, version, hidden, machine, self._host.types
+        )
+        try:
+            with machine.afresh():
+                return draft.way.define(request)
+        except (ExhaustedError, RecursionError):
+            raise UnprovedError("its types are too large or too deeply nested", draft.site) from None
+
+    def _report(self, placed: Placed, error: UnprovedError) -> None:
+        draft, label = placed.draft, _label(placed)
+        omit = f"`omit = [{json.dumps(label, ensure_ascii=False)}]` under [tool.toollint]"
+        if isinstance(placed.name, str) or draft.qualname:
+            subject, tools = f"'{label}'", [label]
+            self.catalog.unproved_toolsets[label] = placed.toolset
+            remedy = f"Make it static, or define the tool in tools/{label}.json, or leave it out with {omit}."
+        else:
+            subject, tools = f"what `{draft.site.code}` registers", []
+            remedy = f"Register each tool explicitly, or set {omit} and define these tools in tools/*.json."
+        if draft.framework.name in ("mcp", "fastmcp"):
+            remedy += " To capture the running server: `toollint export CONFIG --to mcp > tools/captured.json`."
+        if draft.override or (draft.signature and draft.signature.doubt):
+            remedy = f"If parameters are only removed, list them in `hidden-parameters`. {remedy}"
+        if draft.signature and (draft.signature.doubt or isinstance(draft.signature.doc, Unknown)):
+            remedy += ' A decorator that changes nothing else can be declared: `decorators = { NAME = "unchanged" }`.'
+        places = list(dict.fromkeys(site.place for site in (error.site, draft.definition_site) if site))
+        self.catalog.findings.append(
+            unresolved(f"Cannot work out {subject}: {error.reason.rstrip('.')}.", places, remedy, tools)
+        )
+
+
+def unresolved(message: str, places: list[Place], remedy: str, tools: list[str]) -> Finding:
+    files = list(dict.fromkeys(place.file for place in places))
+    return Finding("unresolved", Severity.ERROR, message, tools, files, places=places, remedy=remedy)
+
+
+def _as_json(spec: ToolSpec, placed: Placed) -> str:
+    try:
+        return json.dumps(spec.to_mcp(), allow_nan=False)
+    except (TypeError, ValueError) as error:
+        reason = f"it holds a value that JSON cannot express ({error})"
+        raise UnprovedError(reason, placed.draft.definition_site) from None
+
+
+def _label(placed: Placed) -> str:
+    """Return what the `omit` setting calls it: its name, else its function's, else its file and code."""
+    if isinstance(placed.name, str):
+        return placed.name
+    site, qualname = placed.draft.site, placed.draft.qualname
+    return qualname.rpartition(".")[2] if qualname else f"{site.module.name}:{site.code}"
+
+
+def _order(placed: Placed) -> tuple[list[str], bool, int, int]:
+    """By file; within it functions before classes and, for our own markers, outer before inner."""
+    draft = placed.draft
+    site = draft.definition_site
+    depth = getattr(site.node, "col_offset", 0) if draft.framework.toolset else 0
+    return (
+        (site.module.file.path.split("/") if site.module.file else []),
+        draft.cls is not None,
+        depth,
+        getattr(site.node, "lineno", 0),
+    )
+
+
+def _entry(placed: Placed, definition: Definition) -> Entry:
+    site = placed.draft.definition_site
+    spec = ToolSpec(
+        placed.name,
+        definition.description,
+        definition.input_schema,
+        definition.annotations,
+        title=definition.title,
+        output_schema=definition.output_schema,
+        toolset=placed.toolset,
+        file=site.module.file.path if site.module.file else None,
+        qualname=placed.draft.qualname,
+        meta=definition.meta,
+    )
+    return Entry(spec, site.place, definition.parameter_places, definition.authoring)

@@ -1,0 +1,122 @@
+"""How one framework turns a function into a tool, as data. `toollint.scanner.definition.define` applies it."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from toollint.scanner.definition.annotations import Annotation, is_one_of
+from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.evaluator.values import Value
+from toollint.scanner.frameworks.record import Json
+
+if TYPE_CHECKING:
+    from pydantic.json_schema import GenerateJsonSchema
+
+    from toollint.scanner.definition.arguments import Argument
+
+Source = Literal["field", "string", "docstring"]
+"""Where a parameter's description is written: `Field(description=)`, `Annotated[T, "text"]`, or a docstring entry."""
+
+Variadic = Literal["drop", "raise", "plain", "collection", "open"]
+"""What becomes of `*args` or `**kwargs`.
+
+`plain` is a required property of the annotated type, and `collection` an optional list or dict of it. `open`, which is
+for `**kwargs` alone, allows further properties.
+"""
+
+
+def whole_docstring(text: str) -> Docstring:
+    """Send all of a docstring as the description, and parse nothing."""
+    return Docstring(inspect.cleandoc(text).strip(), {})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Injected:
+    """Parameters that the framework fills in itself. Classes are named as for `is_one_of`: `mcp.Context`."""
+
+    names: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    """Hidden when alone, but not in a union."""
+    optional_types: tuple[str, ...] = ()
+    """Hidden in a union too."""
+    markers: tuple[str, ...] = ()
+    """Classes, or their instances, in `Annotated`."""
+    defaults: tuple[str, ...] = ()
+    """Calls, such as `fastmcp.Depends`."""
+    test: Callable[[Annotation], bool] | None = None
+    """For whatever else hides a parameter."""
+    must_lead: bool = False
+    """The framework raises unless such a parameter comes first."""
+
+    def hides(self, name: str, annotation: Annotation, default: Value) -> bool:
+        return (
+            name in self.names
+            or is_one_of(annotation.core, self.types)
+            or (bool(self.optional_types) and any(is_one_of(m.core, self.optional_types) for m in annotation.members()))
+            or any(is_one_of(each, self.markers) for each in annotation.metadata)
+            or is_one_of(default, self.defaults)
+            or (self.test is not None and self.test(annotation))
+        )
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Dialect:
+    """Derive one for another version or option with `dataclasses.replace`."""
+
+    framework: str
+    """The name of its record."""
+    description_remedy: str = "Add a docstring, or pass `description=`."
+    parameter_remedy: str = 'Write `{name}: Annotated[..., Field(description="...")]`.'
+    entry_remedy: str = "Leave a blank line before `Args:`, and indent `{name}: ...` under it."
+    """For a docstring entry that the framework cannot parse."""
+
+    read_docstring: Callable[[str], Docstring] = whole_docstring
+    """Is given the docstring as written, if there is one. Raises `ValueError` where the framework would raise."""
+    docstring_describes: bool = True
+    """Without an explicit description, the docstring gives one."""
+    inherits_docstring: bool = False
+    """A method without a docstring has that of the method it overrides, as with `inspect.getdoc`."""
+    keeps_empty_description: bool = False
+    """`description=""` stands, and does not give way to the docstring."""
+    needs_description: bool = False
+    """The framework raises without one."""
+
+    sources: tuple[Source, ...] = ("field",)
+    """Those that describe a parameter, the winner first. The others are ignored."""
+    strings: Literal["first", "last", "alone", "anywhere"] = "first"
+    """Which bare string counts. `alone`: nothing else is in its `Annotated`. `anywhere`: in unions and models too."""
+    filler: str | None = None
+    """The description made up for an undocumented parameter; `{name}` stands for its name."""
+
+    injected: Injected = Injected()
+    drops_receiver: bool = False
+    """It leaves out the `self` or `cls` of a method taken from its class's body."""
+    args: Variadic = "drop"
+    kwargs: Variadic = "drop"
+    refuses_underscore: bool = False
+    """It raises on a parameter whose name starts with one."""
+    refuses_positional_only: bool = False
+    untyped: Json | Literal["raise"] | None = None
+    """The schema of an unannotated parameter, in which the value `{name}` is its name. None allows anything."""
+    externals: Mapping[str, Any] = field(default_factory=dict)
+    """Stand-ins for the framework's own types, by last name. Pass a module-level constant."""
+    adjust: Callable[[Argument], Argument] | None = None
+    """Changes each parameter's real type or default before the schema is made."""
+
+    mode: Literal["model", "call"] = "model"
+    """Pydantic is shown the parameters as the fields of a model, or as a function."""
+    generator: Callable[[], type[GenerateJsonSchema]] | None = None
+    """Gives the same class on each call; it is a function so that Pydantic is imported late."""
+    root_title: str | None = None
+    """`{function}` stands for the function's name, and `{name}` for the tool's."""
+    is_closed: bool = False
+    """The root has `additionalProperties: false`, unless `**kwargs` opens it."""
+    schema_option: str | None = None
+    """The option whose model or JSON Schema, if given, replaces the signature."""
+    adjust_model: Callable[[Any], Any] | None = None
+    """Changes that option's real model before the schema is made."""
+    finish: tuple[Callable[[Json], Json], ...] = ()
+    """Applied in order to the described schema. Each raises `ValueError` where the framework would raise."""

@@ -1,0 +1,100 @@
+"""What a class's body declares, read without building anything."""
+
+import ast
+import inspect
+from collections.abc import Container, Iterator
+from itertools import pairwise
+
+from toollint.scanner.definition.schema import UnprovedError, allowlist
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Call,
+    Class,
+    External,
+    Function,
+    Keywords,
+    Scope,
+    Unknown,
+    Value,
+    as_unknown,
+    force,
+)
+
+_SCHEMA_HOOKS = (
+    "__get_pydantic_core_schema__",
+    "__get_pydantic_json_schema__",
+    "__get_validators__",
+    "__modify_schema__",
+    "model_json_schema",
+)
+
+
+def name_of(value: Value) -> str:
+    """Return the allow-list's spelling of something external, called or not; otherwise nothing."""
+    return allowlist.canonical(value.name) if isinstance(value, External | Call) else ""
+
+
+def keywords(given: Keywords) -> Keywords:
+    """Return the keywords, provided that it is certain which there are."""
+    for key in given:
+        if isinstance(key, Unknown):
+            raise UnprovedError.of(key)
+    return {key: force(value) for key, value in given.items()}
+
+
+def check_class(cls: Class, externals: Container[str]) -> None:
+    """Refuse a class whose schema is decided by its own code, or by a base that we cannot see."""
+    for base in cls.lineage:
+        if isinstance(base, Class):
+            if hook := next((name for name in _SCHEMA_HOOKS if name in base.attrs), None):
+                raise UnprovedError(f"`{base.name}` writes its own schema in `{hook}`", base.site)
+            if base.keywords.get("metaclass", MISSING) not in (MISSING, External("abc.ABCMeta")) and not cls.is_enum:
+                raise UnprovedError(f"`{base.name}` has a metaclass, which may change its fields", base.site)
+        elif isinstance(base, External):
+            if not allowlist.knows(base.name) and base.name.rpartition(".")[2] not in externals:
+                reason = f"`{cls.name}` derives from `{base.name}`, which is outside the scanned files"
+                raise UnprovedError(reason, cls.site)
+        elif not allowlist.knows(name_of(base)):
+            raise UnprovedError.of(as_unknown(base, cls.site))
+
+
+def annotation_scope(cls: Class) -> Scope:
+    """Return where annotations are looked up: nested classes and constants count, fields and methods do not."""
+    names = {
+        name: value
+        for name, value in cls.attrs.items()
+        if not isinstance(value, Function) and (name not in cls.annotations or is_class_variable(cls.annotations[name]))
+    }
+    return Scope(cls.scope.module, cls.scope, names)
+
+
+def is_class_variable(statement: ast.AnnAssign) -> bool:
+    head = ast.unparse(statement.annotation).strip("'\"").partition("[")[0]
+    return head.rpartition(".")[2] in ("ClassVar", "TypeAlias")
+
+
+def attribute_docstrings(cls: Class) -> dict[str, str]:
+    return {
+        field.target.id: inspect.cleandoc(after.value.value)
+        for field, after in pairwise(cls.node.body)
+        if isinstance(field, ast.AnnAssign)
+        and isinstance(field.target, ast.Name)
+        and isinstance(after, ast.Expr)
+        and isinstance(after.value, ast.Constant)
+        and isinstance(after.value.value, str)
+    }
+
+
+def decorated_methods(cls: Class) -> Iterator[tuple[str, Value, Function]]:
+    """Yield the name of each external decorator in the class's body, the decorator and its method."""
+    for method in cls.attrs.values():
+        if isinstance(method, Function):
+            for decorator in method.attrs.get("__decorators__", ()):
+                yield name_of(decorator), decorator, method
+
+
+def plain_default(declared: Value) -> Value:
+    """Return the `1` of `x = 1` or `x = Field(1)`."""
+    if name_of(declared) in ("pydantic.Field", "dataclasses.field") and isinstance(declared, Call):
+        return declared.args[0] if declared.args else declared.kwargs.get("default", MISSING)
+    return declared

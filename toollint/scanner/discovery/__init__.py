@@ -1,0 +1,1 @@
+"""Choose the files and functions that may define tools."""

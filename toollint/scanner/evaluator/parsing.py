@@ -1,0 +1,88 @@
+"""Turn a file's bytes into a syntax tree, even if its syntax is newer than this interpreter's."""
+
+import ast
+import re
+import warnings
+from contextlib import suppress
+from importlib.util import decode_source
+from unicodedata import normalize
+
+MAX_FILE_BYTES = 5_000_000
+MAX_RESPELLED = 1_000_000
+_UNDECODABLE = (SyntaxError, UnicodeError, LookupError)
+
+
+class ParseError(Exception):
+    def __init__(self, reason: str, line: int | None = None) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+def parse(data: bytes) -> tuple[ast.Module, str]:
+    """Return the tree and the decoded text."""
+    if len(data) > MAX_FILE_BYTES:
+        raise ParseError(f"it is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+    data = _with_line_feeds(data)
+    if b"\0" in data:
+        raise ParseError(
+            "it holds a null byte, as UTF-16 does; save it as UTF-8", data.count(b"\n", 0, data.index(0)) + 1
+        )
+    try:
+        text = decode_source(data)
+    except _UNDECODABLE as error:
+        line = data.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
+        raise ParseError(f"it is neither UTF-8 nor in an encoding that it declares ({error})", line) from None
+    try:
+        return _tree(text), text
+    except SyntaxError as error:
+        fault = error
+    if fault.msg.startswith("too many"):
+        raise ParseError(fault.msg, fault.lineno)
+    if len(text) > MAX_RESPELLED:
+        note = f"syntax newer than this Python's is read only in files of up to {MAX_RESPELLED:,} characters"
+        raise ParseError(f"{fault.msg} ({note})", fault.lineno)
+    from toollint.scanner.evaluator.older_syntax import in_older_syntax
+
+    try:
+        return _tree(in_older_syntax(text)), text
+    except SyntaxError as error:
+        # The first complaint was about newer syntax if the second comes later.
+        fault = error if (error.lineno or 0) > (fault.lineno or 0) else fault
+    except RecursionError:
+        pass
+    raise ParseError(fault.msg, fault.lineno)
+
+
+def searchable(data: bytes) -> bytes:
+    """Return a file with its names and statements spelled as Python reads them, in UTF-8, for a search of its bytes."""
+    data = _with_line_feeds(data)
+    if not data.isascii():
+        with suppress(*_UNDECODABLE):  # If the file matters, `parse` reports it.
+            lines = decode_source(data).split("\n")  # Normalising is slow, and few lines need it.
+            data = "\n".join([each if each.isascii() else normalize("NFKC", each) for each in lines]).encode()
+    if b"\\" in data:
+        data = re.sub(rb"\\\n", b" ", data)
+    # Without its null bytes, UTF-16 shows whether it matters.
+    return data.replace(b"\f", b" ").replace(b"\0", b"")
+
+
+def parse_expression(text: str) -> ast.expr:
+    """Read a quoted annotation. Raise `SyntaxError` if it is no expression, and `ParseError` if it is too deep."""
+    match _tree(f"({text}\n)").body:
+        case [ast.Expr(value)]:
+            return value
+    raise SyntaxError("it is not one expression")
+
+
+def _with_line_feeds(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+
+
+def _tree(text: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(text)
+    except (RecursionError, MemoryError):
+        raise ParseError("its expressions are too many or nested too deeply for Python") from None
+    except ValueError as error:
+        raise SyntaxError(str(error)) from None

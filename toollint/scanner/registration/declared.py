@@ -1,0 +1,92 @@
+"""Tools that exist by being declared, without any call: subclasses and conventional constants."""
+
+import ast
+from collections.abc import Iterator
+
+from toollint.scanner.evaluator import attributes, operators
+from toollint.scanner.evaluator.calls import field_default
+from toollint.scanner.evaluator.signature import Signature, read_signature
+from toollint.scanner.evaluator.values import MISSING, Class, External, Function, Site, Unknown, Value, as_unknown
+from toollint.scanner.frameworks.record import Framework, FromClass, FromMethodList
+from toollint.scanner.registration.drafts import Draft
+from toollint.scanner.registration.explorer import Explorer
+from toollint.scanner.registration.host import Host, schema_override
+
+
+def declared_tools(host: Host, explorer: Explorer) -> Iterator[Draft]:
+    for cls in list(host.classes):
+        if found := host.registry.inherited(cls, FromClass):
+            yield from _class_tool(host, explorer, cls, *found)
+        elif listed := host.registry.inherited(cls, FromMethodList):
+            yield from _method_tools(host, explorer, cls, *listed)
+    for framework in host.registry.frameworks:
+        for module in list(host.machine.modules.loaded.values()) if (way := framework.constant) else ():
+            assert way
+            if (site := module.assignments.get(way.name)) and way.name in module.scope.names:
+                value = module.scope.names[way.name]
+                if any(each is value for draft in host.registry.drafts for each in draft.options.values()):
+                    continue  # It is handed to a constructor, which makes the tool.
+                options = (
+                    {way.renames.get(key, key): each for key, each in value.items()} if isinstance(value, dict) else {}
+                )
+                yield Draft(framework, way, site, options, doubt=None if options else as_unknown(value, site))
+
+
+def _is_abstract(cls: Class) -> bool:
+    members = (cls.find(name) for base in cls.own_lineage for name in base.attrs)
+    marker = External("abc.abstractmethod")
+    return any(isinstance(each, Function) and marker in each.attrs.get("__decorators__", ()) for each in members)
+
+
+def _attribute(host: Host, instance: Value, name: str, site: Site) -> Value:
+    if name not in instance.attrs and instance.cls.find(name) is MISSING:
+        return MISSING
+    return field_default(host.machine, attributes.find(host.machine, instance, name, site), site)
+
+
+def _assignment_to(name: str, cls: Class) -> Site | None:
+    for base in cls.own_lineage:
+        for node in ast.walk(base.node):
+            if isinstance(node, ast.Attribute) and node.attr == name and isinstance(node.ctx, ast.Store):
+                return Site(node, base.scope.module)
+    return None
+
+
+def _class_tool(host: Host, explorer: Explorer, cls: Class, framework: Framework, way: FromClass) -> Iterator[Draft]:
+    method = next((name for name in way.methods if cls.find(name) is not MISSING), None)
+    if _is_abstract(cls) or (way.methods and not method and (cls.subclasses or not way.named_after_class)):
+        return
+    instance = explorer.instance(cls)
+    values = {name: _attribute(host, instance, name, cls.site) for name in way.attributes}
+    options = {way.renames.get(name, name): value for name, value in values.items() if value is not MISSING}
+    name = options.get("name")
+    if not name and way.named_after_class and not cls.subclasses:
+        name = options["name"] = cls.name
+    is_per_instance = isinstance(name, Unknown) and (name.given or cls.find("name") is MISSING)
+    if not name or is_per_instance or (cls.subclasses and not options.get("description")):
+        return
+    if not options.get("description") and (assignment := _assignment_to("description", cls)):
+        options["description"] = Unknown(assignment, "is set by a method, at run time")
+    draft = Draft(framework, way, cls.site, options, instance, cls=cls, override=schema_override(cls, way))
+    if method and options.get(way.replaces_method or "") is None:
+        signature = read_signature(host.machine, host.machine.attribute(instance, method, cls.site), cls.site)
+        draft.signature, draft.doubt = (signature, None) if isinstance(signature, Signature) else (None, signature)
+    yield draft
+
+
+def _method_tools(
+    host: Host, explorer: Explorer, cls: Class, framework: Framework, way: FromMethodList
+) -> Iterator[Draft]:
+    instance = explorer.instance(cls)
+    listed = _attribute(host, instance, way.attribute, cls.site)
+    for item in operators.items(listed, cls.site) if listed is not MISSING and not _is_abstract(cls) else ():
+        for each in item.options or (item,) if isinstance(item, Unknown) else (item,):
+            name = (
+                each[0] if isinstance(each, tuple | list) and each else each
+            )  # A pair names a sync and an async form.
+            method = host.machine.attribute(instance, name, cls.site) if isinstance(name, str) else name
+            signature = read_signature(host.machine, method, cls.site)
+            known, doubt = (signature, None) if isinstance(signature, Signature) else (None, signature)
+            yield Draft(
+                framework, way, cls.site, {"name": name}, method, known, doubt=doubt, override=schema_override(cls, way)
+            )

@@ -1,0 +1,247 @@
+"""Walk everything in a package that may register a tool: modules, then the functions that no module calls."""
+
+import ast
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from toollint.scanner.discovery.relevance import called_as
+from toollint.scanner.discovery.survey import Survey
+from toollint.scanner.evaluator.branches import Flow
+from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.signature import Signature, read_signature
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Bound,
+    Class,
+    External,
+    Function,
+    Instance,
+    Keywords,
+    Module,
+    Native,
+    Site,
+    Subscript,
+    Unknown,
+    Value,
+    alternatives,
+    force,
+    origin,
+)
+from toollint.scanner.frameworks.record import FromFields, FromFunction, Server, Way
+from toollint.scanner.registration.drafts import Toolset, handle_of
+from toollint.scanner.registration.host import Host
+from toollint.scanner.registration.listing import note_listed
+
+
+class Explorer:
+    def __init__(self, host: Host, survey: Survey) -> None:
+        self._host, self._survey, self._machine = host, survey, host.machine
+        self._instances: dict[Class, Value] = {}
+        self._explored: set[tuple[ast.AST, Class | None]] = set()
+        self._exported: set[str] = set()
+
+    def run(self) -> None:
+        self._load_modules()
+        steps = (self._explore_functions, self._build_wrapping_classes, self._ask_handlers, self._replay_skipped)
+        while any(step() for step in steps):
+            self._load_modules()
+
+    def _load_modules(self) -> None:
+        """Walk the wanted modules, then those that import something of theirs which can make a tool."""
+        modules, relevance = self._machine.modules, self._host.relevance
+        while True:
+            modules.load_wanted(self._machine)
+            for module in list(modules.loaded.values()):
+                self._note_names(module)
+            relevance.spread()
+            names = self._exported | relevance.objects
+            for function in relevance.functions:
+                if isinstance(function.scope.owner, Class) and self._host.matters(function):
+                    names |= {function.scope.owner.name, *(each.name for each in function.scope.owner.subclasses)}
+            sources = [
+                name
+                for name, module in modules.loaded.items()
+                if not names.isdisjoint(module.scope.names) or module.scope.stars
+            ]
+            if not (found := self._survey.dependents(sources, names, modules.loaded)):
+                return
+            modules.wanted.update(dict.fromkeys(sorted(found)))
+
+    def _note_names(self, module: Module) -> None:
+        registry, relevance = self._host.registry, self._host.relevance
+        for name, value in module.scope.names.items():
+            for each in alternatives(value):
+                each = origin(each.function if isinstance(each, Bound) else each)
+                holds = each.attrs.values() if isinstance(each, Instance) else ()
+                if any(isinstance(handle_of(part), Toolset) for part in (each, *holds)):
+                    relevance.objects.add(name)
+                elif (
+                    (isinstance(each, External) and registry.symbols(each.name))
+                    or (isinstance(each, Native) and each.registers)
+                    or (isinstance(each, Class) and registry.inherited(each, (Way, Server)))
+                ):
+                    self._exported.add(name)
+                    if (
+                        not isinstance(each, Class)
+                        or each.subclasses
+                        or registry.inherited(each, (Server, FromFunction, FromFields))
+                    ):
+                        relevance.callables.add(name)
+        for original, alias in module.aliases:
+            for names in (relevance.callables, relevance.objects, self._exported):
+                names.update([alias] if original in names else [])
+
+    def _explore_functions(self) -> bool:
+        """Call each function that matters and has not run, callers before what they call."""
+        relevance = self._host.relevance
+        waiting = [
+            (function, cls)
+            for function in relevance.spread()
+            for cls in _receivers(function)
+            if self._is_waiting(function, cls)
+        ]
+        mentioned = {word for function, _ in waiting for word in relevance.mentions(function) - {called_as(function)}}
+        roots = [pair for pair in waiting if called_as(pair[0]) not in mentioned]
+        for function, cls in sorted(
+            roots or waiting, key=lambda pair: (pair[1] is not None, len(pair[0].node.args.args))
+        ):
+            if self._is_waiting(function, cls):
+                self._explored.add((function.node, cls))
+                self._attempt(partial(self._explore, function, cls), function.site)
+        return bool(waiting)
+
+    def _is_waiting(self, function: Function, cls: Class | None) -> bool:
+        if (function.node, cls) in self._explored:
+            return False
+        # A base class's method may have run for some of its subclasses only.
+        return function.node not in self._machine.called or (
+            cls is not None and cls is not function.scope.owner and cls not in self._machine.instantiated
+        )
+
+    def _explore(self, function: Function, cls: Class | None) -> None:
+        if self._ask_handlers(function):
+            return
+        receiver = self.instance(cls) if cls else None
+        name = function.qualname.rpartition(".")[2]
+        if name != "__init__":
+            callee = self._machine.attribute(receiver, name, function.site) if cls else function
+            self._call(callee if isinstance(callee, Bound | Function) else None, function.site)
+
+    def _ask_handlers(self, only: Function | None = None) -> bool:
+        """Ask each low-level server for its tools, once: a handler may change them as it answers."""
+        registry, asked = self._host.registry, False
+
+        def ask(toolset: Toolset, handler: Value, site: Site) -> None:
+            note_listed(registry, toolset, self._machine.call(handler, [], {}, site), site)
+
+        waiting, registry.listings = registry.listings, []
+        for toolset, handler, site in waiting:
+            signature = read_signature(self._machine, handler, site)
+            function = signature.function if isinstance(signature, Signature) else None
+            if only and (function is None or function.node is not only.node):
+                registry.listings.append((toolset, handler, site))
+                continue
+            if function:
+                self._host.relevance.include(function)
+            self._attempt(partial(ask, toolset, handler, site), site)
+            asked = True
+        return asked
+
+    def _attempt(self, action: Callable[[], object], site: Site) -> None:
+        try:
+            with self._machine.afresh():
+                action()
+        except (ExhaustedError, RecursionError):
+            self._machine.modules.abandoned.append(site)
+
+    def _call(self, callee: Value, site: Site) -> None:
+        if isinstance(signature := read_signature(self._machine, callee, site), Signature):
+            self._machine.call(callee, *self._arguments(signature, keep_defaults=False), site)
+
+    def instance(self, cls: Class) -> Value:
+        """Return the instance that a caller gets by passing only what is required."""
+        if cls not in self._instances:
+            self._instances[cls] = Instance(cls)
+
+            def build() -> None:
+                signature = read_signature(self._machine, Bound(cls.find("__init__"), [None]), cls.site)
+                arguments = (
+                    self._arguments(signature, keep_defaults=True) if isinstance(signature, Signature) else ([], {})
+                )
+                self._instances[cls] = self._machine.call(cls, *arguments, cls.site)
+
+            self._attempt(build, cls.site)
+        return self._instances[cls]
+
+    def _arguments(self, signature: Signature, *, keep_defaults: bool) -> tuple[list[Value], Keywords]:
+        """Stand in for a caller outside the package. It overrides no name, description or `None`."""
+        args, kwargs = [], {}
+        is_command = "__decorators__" in signature.function.attrs
+        for each in signature.parameters:
+            is_override = each.default is None or each.name in ("name", "description")
+            server = self._server_for(each.annotation, signature, each.site)
+            if each.is_variadic or (
+                each.default is not MISSING and not is_command and not server and (keep_defaults or is_override)
+            ):
+                continue
+            value = server or Unknown(each.site, "is an argument, which only its caller knows", given=True)
+            if each.kind == each.kind.POSITIONAL_ONLY:
+                args.append(value)
+            else:
+                kwargs[each.name] = value
+        return args, kwargs
+
+    def _server_for(self, annotation: Value, signature: Signature, site: Site) -> Toolset | None:
+        annotation = force(annotation)
+        if isinstance(annotation, str):
+            annotation = self._machine.evaluate_text(annotation, signature.scope, site)
+        is_union = isinstance(annotation, Subscript) and getattr(annotation.base, "name", "") in (
+            "typing.Union",
+            "typing.Optional",
+        )
+        for kind in map(origin, annotation.args if is_union else [annotation]):
+            names = (
+                kind.external_bases if isinstance(kind, Class) else [kind.name] if isinstance(kind, External) else []
+            )
+            for framework, symbol in (pair for name in names for pair in self._host.registry.symbols(name)):
+                if isinstance(symbol, Server):
+                    return self._host.given_toolset(framework, symbol)
+        return None
+
+    def _build_wrapping_classes(self) -> bool:
+        """Instantiate the classes that hand their tool to a framework's constructor, unless the package does."""
+        waiting = [
+            cls
+            for cls in self._host.classes
+            if cls not in self._instances
+            and cls not in self._machine.instantiated
+            and not cls.subclasses
+            and self._host.registry.inherited(cls, (FromFunction, FromFields, Server))
+        ]
+        for cls in waiting:
+            self.instance(cls)
+        return bool(waiting)
+
+    def _replay_skipped(self) -> bool:
+        """Run the blocks that a flag kept out, since a caller or the command line may change that flag."""
+        machine, replayed = self._machine, False
+        self._host.registry.is_replaying = True
+        while machine.skipped:
+            first = next(iter(machine.skipped))
+            body, scope = machine.skipped.pop(first)
+            if first not in machine.reached and self._host.relevance.block_matters(scope.module, body):
+                paths: list[Callable[[], Flow]] = [partial(machine.run, body, scope), lambda: Flow.NEXT]
+                self._attempt(partial(machine.branches.fork, paths, scope, site := Site(first, scope.module)), site)
+                replayed = True
+        self._host.registry.is_replaying = False
+        return replayed
+
+
+def _receivers(function: Function) -> Iterator[Class | None]:
+    """Yield the classes on whose instances a method is worth calling: those that nothing derives from."""
+    owner, name = function.scope.owner, function.qualname.rpartition(".")[2]
+    if not isinstance(owner, Class):
+        yield None
+        return
+    heirs = [each for each in owner.subclasses if not each.subclasses and each.find(name) is owner.attrs.get(name)]
+    yield from heirs or [owner]

@@ -1,0 +1,329 @@
+"""Stands in for the frameworks while the evaluator walks the source, and notes what is registered."""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import TypeVar
+
+from toollint.scanner.evaluator import operators, text, work
+from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.machine import Machine
+from toollint.scanner.evaluator.signature import Signature, read_signature
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Bound,
+    Class,
+    External,
+    Function,
+    Gap,
+    Instance,
+    Keywords,
+    Native,
+    Site,
+    Unknown,
+    Value,
+    alternatives,
+    as_unknown,
+)
+from toollint.scanner.frameworks.record import (
+    AsTool,
+    Fields,
+    Framework,
+    FromClass,
+    FromFields,
+    FromFunction,
+    Listing,
+    Mount,
+    Opaque,
+    Remove,
+    Server,
+    Symbol,
+    Wrap,
+)
+from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
+
+_S = TypeVar("_S")
+MAX_REPEATS = 200
+
+
+class Registry:
+    def __init__(self, machine: Callable[[], Machine], frameworks: Sequence[Framework]) -> None:
+        self._machine, self.frameworks = machine, frameworks
+        self.drafts: list[Draft] = []
+        self.toolsets: list[Toolset] = []
+        self.adopted: list[tuple[Toolset, Class]] = []
+        """Tool classes whose instances a toolset holds."""
+        self.unapplied: dict[Site, Draft] = {}
+        """Calls whose unknown first argument is a name if their result is called in turn, and else a function."""
+        self.listings: list[tuple[Toolset, Value, Site]] = []
+        """The handlers of low-level servers whose answers are still to be checked."""
+        self.imported: set[str] = set()
+        self.is_replaying = False
+        self.named = 0
+        """How many drafts have a known name."""
+        self._free_standing: dict[tuple[Framework, Function], list[Draft]] = {}
+        self._repeats: Counter[Site] = Counter()
+        self.symbols = cache(self._symbols)
+
+    def _symbols(self, name: str) -> list[tuple[Framework, Symbol]]:
+        parts = name.split(".")
+        for framework in self.frameworks:
+            for start in range(len(parts)) if framework.owns(name) else ():
+                if found := framework.symbols.get(".".join(parts[start:])):
+                    self.imported.add(name)
+                    return [(framework, each) for each in (found if isinstance(found, tuple) else (found,))]
+        return []
+
+    def inherited(self, cls: Class, kind: type[_S] | tuple[type[_S], ...]) -> tuple[Framework, _S] | None:
+        found = (pair for name in cls.external_bases for pair in self.symbols(name))
+        return next(((framework, each) for framework, each in found if isinstance(each, kind)), None)
+
+    def call(self, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+        for framework, symbol in self.symbols(name):
+            if isinstance(symbol, Fields):
+                return self._machine().call(External("builtins.dict"), args, kwargs, site)
+            if isinstance(symbol, Wrap):
+                return self._wrap(symbol, args, kwargs, site)
+            if isinstance(symbol, Server | FromFunction | FromFields | Opaque):
+                return self.construct(framework, symbol, None, args, kwargs, site)
+        return MISSING
+
+    def construct(
+        self,
+        framework: Framework,
+        symbol: Symbol,
+        toolset: Toolset | None,
+        args: list[Value],
+        kwargs: Keywords,
+        site: Site,
+    ) -> Value:
+        if isinstance(symbol, Server):
+            return self.new_toolset(framework, symbol, site, _options(symbol.positional, {}, args, kwargs))
+        if isinstance(symbol, FromFunction):
+            return self._from_function(framework, symbol, toolset, args, kwargs, site)
+        if isinstance(symbol, FromFields):
+            if symbol.takes_dict and args:
+                args, kwargs = [], operators.update({}, args[0], site)
+            options = _options(symbol.positional, symbol.renames, args, kwargs)
+            signature = read_signature(self._machine(), options["function"], site) if "function" in options else None
+            known = signature if isinstance(signature, Signature) else None
+            return self.add(Draft(framework, symbol, site, options, options.get("function"), known), toolset)
+        self.add(Draft(framework, None, site, doubt=Unknown(site, "adds or changes tools at run time")), toolset)
+        return Unknown(site)
+
+    def new_toolset(self, framework: Framework, record: Server, site: Site | None, options: Keywords) -> Toolset:
+        self.toolsets.append(toolset := Toolset(framework, record, site, options, self._method))
+        toolset.made_in = [function.node for function in self._machine().stack[:1]]
+        for method in record.methods.values():
+            if isinstance(method, Listing) and site and options.get(method.option) is not None:
+                self._listen(toolset, [options[method.option]], {}, site)
+        if record.takes and site and options.get("tools") is not None:
+            for item in operators.items(options["tools"], site):
+                for each in alternatives(item):
+                    # What the caller passes, or another distribution provides, is not this package's tool.
+                    if isinstance(each, Function | Bound | Instance | Draft) or (
+                        isinstance(each, Unknown) and not each.given
+                    ):
+                        self._register(framework, record.takes, toolset, {}, each, site)
+        elif record.holds_tools and site and options.get("tools") is not None:
+            held = (handle_of(each) for item in operators.items(options["tools"], site) for each in alternatives(item))
+            for draft in (each for each in held if isinstance(each, Draft) and not _is_named_by_caller(each)):
+                draft.is_served = True
+                toolset.members.append(draft)
+        return toolset
+
+    def add(self, draft: Draft, toolset: Toolset | None) -> Draft:
+        draft.is_conditional, draft.is_tentative = self._machine().branches.in_doubt, self.is_replaying
+        draft.is_in_function = bool(self._machine().stack) or self.is_replaying
+        draft.copy = self._copy if isinstance(draft.way, FromFields) and draft.way.is_served else None
+        if toolset:
+            draft.is_served = True
+            toolset.members.append(draft)
+        elif draft.signature and isinstance(draft.way, FromFunction) and draft.way.returns_function:
+            self._free_standing.setdefault((draft.framework, draft.signature.function), []).append(draft)
+        self.drafts.append(draft)
+        self.named += isinstance(draft.name, str)
+        return draft
+
+    def _from_function(
+        self,
+        framework: Framework,
+        way: FromFunction,
+        toolset: Toolset | None,
+        args: list[Value],
+        kwargs: Keywords,
+        site: Site,
+    ) -> Value:
+        positional = way.positional
+        if args and _is_callable(args[0]):
+            positional = ("function", *(name for name in positional if name != "function"))
+        options = _options(positional, way.renames, args, kwargs)
+        if way.superseded_by and isinstance(given := options.get(way.superseded_by), Draft):
+            return given
+        if "function" not in options and len(args) > 1 and _is_callable(args[1]):
+            options = _options((positional[0], "function"), way.renames, args[:2], kwargs)
+        if "function" in options:
+            return self._register(framework, way, toolset, options, options.pop("function"), site)
+        if args and isinstance(args[0], Unknown) and not self.is_replaying and (toolset or not args[0].given):
+            self.unapplied.setdefault(site, Draft(framework, way, site, doubt=as_unknown(args[0], site)))
+
+        def decorate(args: list[Value], _: Keywords, where: Site) -> Value:
+            self.unapplied.pop(site, None)
+            return self._register(framework, way, toolset, dict(options), args[0] if args else None, where)
+
+        return Native(decorate, registers=True)
+
+    def _register(
+        self,
+        framework: Framework,
+        way: FromFunction,
+        toolset: Toolset | None,
+        options: Keywords,
+        target: Value,
+        site: Site,
+    ) -> Value:
+        if toolset:
+            options = {
+                name: toolset.options[name] for name in toolset.record.passes_on if name in toolset.options
+            } | options
+        made = handle_of(target)
+        if isinstance(made, Draft) and made.framework is framework and toolset:
+            made.is_served = True
+            return self.add(replace(made, options=made.options | options), toolset)
+        if isinstance(made, Instance) and self.inherited(made.cls, FromClass):
+            if toolset:
+                self.adopted.append((toolset, made.cls))
+            return target
+        function = made.target if isinstance(made, Draft) else target
+        signature = read_signature(self._machine(), function, site)
+        if isinstance(signature, Signature):
+            self._serve_decorated(signature, framework, toolset, options)
+            draft = self.add(Draft(framework, way, site, options, function, signature), toolset)
+        elif len(choices := [each for each in alternatives(function) if each is not None]) > 1:
+            for choice in choices:
+                self._register(framework, way, toolset, dict(options), choice, site)
+            return target
+        else:
+            draft = self.add(Draft(framework, way, site, options, doubt=signature), toolset)
+        return target if way.returns_function else draft
+
+    def _serve_decorated(
+        self, signature: Signature, framework: Framework, toolset: Toolset | None, options: Keywords
+    ) -> None:
+        """Carry over what a free-standing decorator said about a function that a server now takes."""
+        for draft in self._free_standing.get((framework, signature.function), ()) if toolset else ():
+            draft.is_served = True
+            options.update(draft.options | options)
+
+    def _method(self, toolset: Toolset, name: str) -> Value:
+        method = toolset.record.methods[name]
+        if isinstance(method, Mount):
+            return Native(partial(self._mount, toolset, method))
+        if isinstance(method, Wrap):
+            return Native(lambda args, kwargs, site: self._wrap(method, [toolset, *args], kwargs, site))
+        if isinstance(method, AsTool):
+            return Native(partial(self.as_tool, toolset.framework, method, toolset.options.get("name")), registers=True)
+        if isinstance(method, Listing):
+            return Native(lambda *_: Native(partial(self._listen, toolset)))
+        if isinstance(method, Remove):
+            return Native(partial(self._remove, toolset))
+        return Native(partial(self.construct, toolset.framework, method, toolset), registers=True)
+
+    def as_tool(
+        self, framework: Framework, way: AsTool, agent_name: Value, args: list[Value], kwargs: Keywords, site: Site
+    ) -> Draft:
+        options = _options(way.positional, way.renames, args, kwargs)
+        if not options.get("name"):
+            options["name"] = way.default_name(agent_name) if isinstance(agent_name, str) else agent_name
+        return self.add(Draft(framework, way, site, options), None)
+
+    def _wrap(self, wrap: Wrap, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+        options = _options(("wrapped", *wrap.positional), {}, args, kwargs)
+        children = [each for each in map(handle_of, alternatives(options.get("wrapped"))) if isinstance(each, Toolset)]
+        if not children:
+            return Unknown(site, given=True)
+        names, prefix = options.get("name_map", {}), options.get("prefix")
+        if isinstance(names, dict):
+            is_known = all(isinstance(each, str) for each in (*names, *names.values()))
+            names = {old: new for new, old in names.items()} if is_known else Unknown(site)
+        outer = self.new_toolset(children[0].framework, children[0].record, site, {})
+        for child in children:
+            child.is_mounted = True
+            outer.members.append(Mounted(child, "" if prefix is None else text.join("", [prefix, "_"], site), names))
+        return outer
+
+    def note_repeat(self, site: Site) -> None:
+        """Bound the handlers and classes that are explored later, since exploring one may make another."""
+        self._repeats[site] += 1
+        if self._repeats[site] > MAX_REPEATS:
+            raise ExhaustedError
+
+    def _listen(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+        self.note_repeat(site)
+        self.listings += [(toolset, handler, site) for handler in args[:1]]
+        return args[0] if args else None
+
+    def _copy(self, draft: Draft, args: list[Value], kwargs: Keywords, site: Site) -> Draft:
+        """Put a changed copy in a tool's place. The original counts again if a handler lists it too."""
+        options, renames = draft.options, draft.way.renames if draft.way else {}
+        if kwargs.get("deep"):
+            options = self._machine().call(External("copy.deepcopy"), [options], {}, site)
+        changes = _options((), renames, [], operators.update({}, kwargs.get("update") or {}, site))
+        options = operators.update(operators.update({}, options, site), changes, site)
+        draft.is_served = True
+        return self.add(replace(draft, options=options, is_served=False, is_listed=False), None)
+
+    def _mount(self, toolset: Toolset, mount: Mount, args: list[Value], kwargs: Keywords, site: Site) -> None:
+        if len(args) == 2 and isinstance(args[0], str):
+            args = args[::-1]
+        options = _options(mount.positional, mount.renames, args, kwargs)
+        prefix = text.join("", [options["prefix"], mount.separator], site) if options.get("prefix") else ""
+        for child in map(handle_of, alternatives(options.get("server"))):
+            if isinstance(child, Toolset) and _serves(child, toolset):
+                self.add(
+                    Draft(toolset.framework, None, site, doubt=Unknown(site, "mounts a server within itself")), toolset
+                )
+            elif isinstance(child, Toolset):
+                child.is_mounted = True
+                toolset.members.append(Mounted(child, prefix, options.get("names") or {}))
+            elif child is not None:
+                self.add(Draft(toolset.framework, None, site, doubt=as_unknown(child, site)), toolset)
+
+    def _remove(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
+        """Withdraw a tool that is always withdrawn. One that some configuration keeps stays in the contract."""
+        machine, name = self._machine(), args[0] if args else kwargs.get("name")
+        is_own = [function.node for function in machine.stack[:1]] == toolset.made_in
+        if isinstance(name, str) and is_own and not machine.branches.in_doubt:
+            work.visited(len(toolset.members))
+            toolset.members = [each for each in toolset.members if not (isinstance(each, Draft) and each.name == name)]
+
+
+def _serves(outer: Toolset, inner: Toolset) -> bool:
+    """Tell whether one is the other, or mounts it at any depth."""
+    pending, seen = [outer], {outer}
+    while pending and inner not in seen:
+        work.copied(len(members := pending.pop().members))
+        found = {each.toolset for each in members if isinstance(each, Mounted)} - seen
+        pending += found
+        seen |= found
+    return inner in seen
+
+
+def _is_named_by_caller(draft: Draft) -> bool:
+    return any(isinstance(each, Unknown) and each.given for each in (draft.name, draft.doubt))
+
+
+def _is_callable(value: Value) -> bool:
+    return any(isinstance(each, Function | Bound | Instance | Draft | Class) for each in alternatives(value))
+
+
+def _options(positional: Sequence[str], renames: Mapping[str, str], args: list[Value], kwargs: Keywords) -> Keywords:
+    given = {**dict(zip(positional, args, strict=False)), **kwargs}
+    options = {name: value for name, value in given.items() if name not in renames}
+    for theirs, ours in renames.items():
+        if options.get(ours) is None and theirs in given:
+            options[ours] = given[theirs]
+    if options.get("function", MISSING) is None:
+        del options["function"]
+    return {name: as_unknown(value, value.site) if isinstance(value, Gap) else value for name, value in options.items()}

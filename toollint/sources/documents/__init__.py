@@ -1,0 +1,1 @@
+"""Parse JSON and YAML, remembering where each object starts."""

@@ -1,0 +1,1 @@
+"""Read the tools of a Python project without running it."""

@@ -1,0 +1,52 @@
+"""Join what the scan of a project's code finds with its JSON definitions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import Settings
+from toollint.scanner import Requirements, SourceFile, scan_python
+from toollint.sources.lists.tool_list import is_captured
+from toollint.sources.python.tools_folder import read_tools_folder
+
+
+def collect(
+    files: Sequence[SourceFile], root: Path, settings: Settings, requirements: Requirements, *, for_build: bool
+) -> Catalog:
+    """Gather the tools of these Python files and of `root/tools/*.json`.
+
+    A JSON definition stands in for a tool of its name that the scan could not resolve.
+    """
+    scanned = scan_python(files, settings, requirements, parse_all=for_build)
+    written = read_tools_folder(root, for_build=for_build)
+    written.entries = _without_copies(written.entries, scanned)
+    stand_ins = {entry.spec.name for entry in written.entries} - {entry.spec.name for entry in scanned.entries}
+    findings = [
+        finding
+        for finding in scanned.findings
+        if not (finding.check == "unresolved" and finding.tools and stand_ins.issuperset(finding.tools))
+    ]
+    placed = [
+        replace(
+            entry,
+            spec=replace(entry.spec, toolset=scanned.unproved_toolsets.get(entry.spec.name) or entry.spec.toolset),
+        )
+        for entry in written.entries
+    ]
+    texts = scanned.texts | written.texts
+    return replace(scanned, entries=scanned.entries + placed, findings=findings + written.findings, texts=texts)
+
+
+def _without_copies(written: list[Entry], scanned: Catalog) -> list[Entry]:
+    """Of a capture from a running server, keep only what the scan lacks, in the toolset that the scan knows it by."""
+    resolved = {entry.spec.name: entry.spec.toolset for entry in scanned.entries}
+    known = resolved | scanned.unproved_toolsets
+    toolsets = {each.spec.toolset: known[each.spec.name] for each in written if each.spec.name in known}
+    return [
+        replace(each, spec=replace(each.spec, toolset=toolsets.get(each.spec.toolset) or each.spec.toolset))
+        if is_captured(each)
+        else each
+        for each in written
+        if not (is_captured(each) and (each.spec.name in resolved or each.spec.name in scanned.omitted))
+    ]

@@ -1,0 +1,78 @@
+"""Scan a project, a folder of code or one Python file."""
+
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from toollint.core.catalog import Catalog
+from toollint.core.config import Settings, load_settings
+from toollint.scanner import Requirements, SourceFile, scan_python
+from toollint.sources.python.collect import collect
+from toollint.sources.python.layout import Selection, enclosing_project, is_project, select_path, select_project
+from toollint.sources.python.requirements import read_requirements
+from toollint.sources.python.tools_folder import read_tools_folder, tools_folder_files
+from toollint.sources.python.walk import is_package
+from toollint.sources.reading import Resolved
+
+
+def read_folder(folder: Path) -> Resolved:
+    """Read a folder as a project, as a project's `tools/`, or as code, whichever it is."""
+    laid_out_as_project = not is_package(folder) and ((folder / "src").is_dir() or tools_folder_files(folder))
+    if is_project(folder) or laid_out_as_project:
+        return read_project(folder)
+    resolved = read_python_path(folder)
+    if folder.name == "tools":
+        written = read_tools_folder(folder.parent, for_build=False)
+        resolved.catalog.entries += [entry for entry in written.entries if entry not in resolved.catalog.entries]
+        resolved.catalog.findings += written.findings
+        resolved.catalog.texts |= written.texts
+    return resolved
+
+
+def read_project(root: Path) -> Resolved:
+    """Read a project's code and its `tools/*.json`."""
+    settings = load_settings(root)
+    catalog = collect(select_project(root).files, root, settings, read_requirements(root), for_build=False)
+    return Resolved(catalog, settings, root=root)
+
+
+def read_src(path: Path) -> Resolved:
+    """Read this code with the `tools/*.json` of the working directory, and its settings if it is a project."""
+    project = Path() if is_project(Path()) else enclosing_project(path) or Path()
+    settings = load_settings(project)
+    files, narrowed = _narrowed(select_path(path), settings)
+    catalog = collect(files, Path(), narrowed, read_requirements(project), for_build=False)
+    return Resolved(catalog, settings, root=project)
+
+
+def read_python_path(path: Path) -> Resolved:
+    """Read only the tools defined at this path, with the settings and requirements of the project around it."""
+    selection = select_path(path)
+    project = enclosing_project(path)
+    if project is None:
+        return Resolved(scan_selection(selection, Settings(), Requirements()))
+    settings, requirements = load_settings(project), read_requirements(project)
+    catalog = scan_selection(selection, settings, requirements)
+    unresolved = {name for finding in catalog.findings if finding.check == "unresolved" for name in finding.tools}
+    if unresolved and tools_folder_files(project):  # Of its JSON definitions, only those that stand in belong here.
+        files, narrowed = _narrowed(selection, settings)
+        catalog = collect(files, project, narrowed, requirements, for_build=False)
+        catalog.entries = [entry for entry in catalog.entries if entry.authoring or entry.spec.name in unresolved]
+    return Resolved(catalog, settings, root=project)
+
+
+def scan_selection(selection: Selection, settings: Settings, requirements: Requirements) -> Catalog:
+    return scan_python(*_narrowed(selection, settings), requirements)
+
+
+def _narrowed(selection: Selection, settings: Settings) -> tuple[list[SourceFile], Settings]:
+    """Return the files to scan, and settings whose `include` lets through only the chosen ones."""
+    if len(selection.chosen) == len(selection.files):
+        return selection.files, settings
+    paths = [file.path for file in selection.chosen]
+    if settings.include:
+        from pathspec import GitIgnoreSpec
+
+        paths = list(GitIgnoreSpec.from_lines(settings.include).match_files(paths))
+    patterns = tuple("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path) for path in paths)
+    return (selection.files if patterns else []), replace(settings, include=patterns)
