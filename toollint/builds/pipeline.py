@@ -133,4 +133,4 @@ def _no_tools(shipment: Shipment) -> Finding:
 
 
 def _error(check: str, message: str, remedy: str, file: str = "pyproject.toml") -> Finding:
-    return Finding(check, Severity.ERROR, message, files=[file], places=[Place(file)], remedy=remedy)
+    return Finding(check, Severity.ERROR, message, places=[Place(file)], remedy=remedy)

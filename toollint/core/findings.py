@@ -38,6 +38,9 @@ class Finding:
     """The dotted path of the parameter, without the tool's name."""
     remedy: str | None = field(default=None, kw_only=True, compare=False)
 
+    def __post_init__(self) -> None:
+        self.files = self.files or list(dict.fromkeys(place.file for place in self.places))
+
 
 class Graded:
     """What any report says of its findings."""

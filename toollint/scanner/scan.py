@@ -69,7 +69,7 @@ def _rewritten_servers(host: Host) -> Iterator[Finding]:
         if site:
             message = f"`{site.code}` may change tools after they are registered. The contract has them as registered."
             place = site.place
-            yield Finding("rewritten_tools", Severity.WARNING, message, [], [place.file], places=[place], remedy=remedy)
+            yield Finding("rewritten_tools", Severity.WARNING, message, places=[place], remedy=remedy)
 
 
 def _texts(catalog: Catalog, modules: Modules) -> dict[str, str]:

@@ -58,7 +58,6 @@ class Assembler:
                         Severity.WARNING,
                         message,
                         [label],
-                        [place.file],
                         places=[place],
                         remedy=remedy,
                     )
@@ -126,8 +125,7 @@ class Assembler:
 
 
 def unresolved(message: str, places: list[Place], remedy: str, tools: list[str]) -> Finding:
-    files = list(dict.fromkeys(place.file for place in places))
-    return Finding("unresolved", Severity.ERROR, message, tools, files, places=places, remedy=remedy)
+    return Finding("unresolved", Severity.ERROR, message, tools, places=places, remedy=remedy)
 
 
 def _as_json(spec: ToolSpec, placed: Placed) -> str:

@@ -54,8 +54,7 @@ def read_imported(path: Path, name: str) -> Resolved:
             catalog.entries.append(Entry(spec, place))
         else:
             message = f"'{item['name']}' in {source} cannot be read: {item['reason']}."
-            about = ([item["name"]], [place.file])
             catalog.findings.append(
-                Finding("unresolved", Severity.ERROR, message, *about, places=[place], remedy=item["remedy"])
+                Finding("unresolved", Severity.ERROR, message, [item["name"]], places=[place], remedy=item["remedy"])
             )
     return Resolved(catalog)

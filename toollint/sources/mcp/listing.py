@@ -93,7 +93,7 @@ def _excerpt(text: str, secrets: Secrets) -> str:
 
 
 def _error(place: Place, message: str, remedy: str, tools: Sequence[str] = ()) -> Finding:
-    return Finding("unresolved", Severity.ERROR, message, list(tools), [place.file], places=[place], remedy=remedy)
+    return Finding("unresolved", Severity.ERROR, message, list(tools), places=[place], remedy=remedy)
 
 
 def _notice(place: Place, message: str) -> Notice:

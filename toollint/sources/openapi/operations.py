@@ -131,4 +131,4 @@ def _text(value: object) -> str:
 def _unresolved(subject: str, error: DocumentError, tools: list[str]) -> Finding:
     message = f"{subject} cannot be read: {error.reason}."
     place = error.place
-    return Finding("unresolved", Severity.ERROR, message, tools, [place.file], places=[place], remedy=error.remedy)
+    return Finding("unresolved", Severity.ERROR, message, tools, places=[place], remedy=error.remedy)

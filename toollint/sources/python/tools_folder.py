@@ -62,7 +62,7 @@ def _unresolved(error: InputError, shown: str) -> Finding:
         message, place, remedy = f"The tools in {shown} cannot be read: {error.reason}.", error.place, error.remedy
     else:
         message, place, remedy = str(error), Place(shown), "Correct the file, or move it out of tools/."
-    return Finding("unresolved", Severity.ERROR, message, [], [shown], places=[place], remedy=remedy)
+    return Finding("unresolved", Severity.ERROR, message, places=[place], remedy=remedy)
 
 
 def _replaced(earlier: Entry, later: Entry) -> Notice:
