@@ -10,8 +10,6 @@ def main() -> None:
     """Run the command line, and exit."""
     # Nearly all that a run allocates lives until it ends, so the collector's usual pace only costs time.
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
-    # Once it has freed a block this large, glibc keeps the parser's memory between files instead of returning it.
-    bytes(2**24)
     # FAISS has threads of its own. NumPy's would only spin, on every core, while it loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from toollint import cli

@@ -1,11 +1,13 @@
 """Read and write users' files, turning every failure into an `InputError`."""
 
+import codecs
 import contextlib
 import os
 from pathlib import Path
 from typing import IO
 
 from toollint.core.errors import InputError
+from toollint.runtime.encoding import encode as encode
 
 MAX_BYTES = 32 * 1024 * 1024
 
@@ -37,10 +39,15 @@ def unreadable(path: Path, error: OSError) -> InputError:
     return InputError(f"{shown_path(path)}: cannot be read ({error.strerror}). Check the path and its permissions.")
 
 
-def decode(data: bytes, shown: str, encoding: str = "utf-8-sig") -> str:
-    """Return the text, with every line ending as `\\n`."""
+def strip_bom(data: bytes) -> bytes:
+    """Remove the byte-order mark that some editors put at the start of a UTF-8 file."""
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def decode(data: bytes, shown: str, encoding: str = "utf-8") -> str:
+    """Return the text, without a byte-order mark and with every line ending as `\\n`."""
     try:
-        text = data.decode(encoding)
+        text = strip_bom(data).decode(encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{shown}:{line}: not {error.encoding.upper()} text. Save the file as UTF-8.") from error

@@ -1,13 +1,13 @@
 """Change one string in a Python file, and no other byte."""
 
 import ast
-import codecs
 import io
 import re
 import tokenize
 import warnings
 from collections.abc import Iterator
 
+from toollint.core.files import encode, strip_bom
 from toollint.fixes.prose import split, squeezed
 from toollint.scanner.evaluator.parsing import parse
 
@@ -22,9 +22,10 @@ class PythonFile:
         self.data = data
         self.tree, _ = parse(data)
         self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
-        self._start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-        self._lines = data[self._start :].splitlines(keepends=True)
-        self._encoding, _ = tokenize.detect_encoding(io.BytesIO(b"\n".join(data[self._start :].splitlines())).readline)
+        code = strip_bom(data)
+        self._start = len(data) - len(code)
+        self._lines = code.splitlines(keepends=True)
+        self._encoding, _ = tokenize.detect_encoding(io.BytesIO(b"\n".join(code.splitlines())).readline)
 
     def strings(self) -> Iterator[tuple[ast.expr, str]]:
         """Yield each expression that is nothing but written text, with that text."""
@@ -50,10 +51,10 @@ class PythonFile:
         written = prose if prefix.lower() == "r" else _escaped(prose, quote)
         kept = prefix + quote + _spliced(body, written.replace("\n", newline), newline, margin, without) + quote
         # Escapes, a raw prefix or several adjacent pieces may keep the old spelling from holding the new value.
-        if _value(kept.encode(self._encoding, "backslashreplace").decode(self._encoding)) != value:
+        if _value(encode(kept, self._encoding).decode(self._encoding)) != value:
             quote = '"""' if is_docstring else quote
             kept = quote + _escaped(value, quote).replace("\n", newline) + quote
-        return self.data[:start] + kept.encode(self._encoding, "backslashreplace") + self.data[end:]
+        return self.data[:start] + encode(kept, self._encoding) + self.data[end:]
 
     def with_docstring(self, definition: Definition, prose: str) -> bytes:
         """Return the file with a docstring added to a definition that has none."""
@@ -65,7 +66,7 @@ class PythonFile:
         while self._lines[line - 2].strip()[:1] in (b"#", b""):  # Comments stay with the statement below them.
             line -= 1
         at = self._offset(line, 0)
-        return self.data[:at] + docstring.encode(self._encoding, "backslashreplace") + self.data[at:]
+        return self.data[:at] + encode(docstring, self._encoding) + self.data[at:]
 
     def _offset(self, line: int, column: int) -> int:
         """`ast` counts columns in UTF-8, whatever the file's encoding."""

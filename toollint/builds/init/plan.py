@@ -1,6 +1,5 @@
 """Work out what `toollint init` has to change, without writing anything."""
 
-import codecs
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +16,7 @@ from toollint.builds.init.toml_file import TomlFile
 from toollint.builds.notes import dependency_notes
 from toollint.core.config import read_pyproject
 from toollint.core.errors import InputError
+from toollint.core.files import strip_bom
 from toollint.sources.python.requirements import read_requirements
 
 _HATCH = "hatchling.build"
@@ -49,7 +49,7 @@ def plan_init(root: Path, url: str | None = None) -> Plan:
         hook_file.add_table(table)
         plan.changes.append(f"{hook_file.path}: added [{'.'.join(table)}]")
     for file in dict.fromkeys([pyproject, hook_file]):
-        if file.original.startswith(codecs.BOM_UTF8):
+        if strip_bom(file.original) != file.original:
             plan.changes.append(f"{file.path}: removed the byte-order mark, which build tools refuse")
         if file.to_bytes() != file.original:
             plan.files[file.path] = file.to_bytes()

@@ -9,6 +9,8 @@ from pathlib import Path
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from toollint.builds.init.toml_file import TomlFile
+from toollint.core.errors import InputError
+from toollint.core.files import read_text
 
 _RELEASES = [f"3.{minor}.{micro}" for minor in range(30) for micro in range(30)]
 
@@ -35,8 +37,8 @@ def python_warning(pyproject: TomlFile, needed: SpecifierSet) -> str | None:
 # A file that cannot be read counts as declaring nothing, which warns. Its faults are for setuptools to report.
 def _from_setup_cfg(root: Path) -> str | None:
     parser = configparser.ConfigParser(interpolation=None)
-    with suppress(configparser.Error, UnicodeDecodeError):
-        parser.read(root / "setup.cfg", encoding="utf-8-sig")
+    with suppress(configparser.Error, InputError):
+        parser.read_string(read_text(root / "setup.cfg"))
     return parser.get("options", "python_requires", fallback=None)
 
 

@@ -10,7 +10,7 @@ import tomlkit
 
 from toollint.core.config import read_toml
 from toollint.core.errors import InputError
-from toollint.core.files import read_bytes
+from toollint.core.files import read_bytes, strip_bom
 
 
 class TomlFile:
@@ -20,7 +20,7 @@ class TomlFile:
         self.path = path
         self.original = read_bytes(path) if path.exists() else b""
         self._data = read_toml(path, "Correct it and run this again.") if self.original else {}
-        self._text = self.original.decode("utf-8-sig")  # With its own line endings.
+        self._text = strip_bom(self.original).decode()  # Unlike `read_text`, this keeps the line endings.
         if re.search(r"\r(?!\n)", self._text):
             raise InputError(f"{path}: a line ends in CR alone, which TOML forbids. Save it with LF or CRLF endings.")
         self._crlf = 0 < self._text.count("\r\n") == self._text.count("\n")

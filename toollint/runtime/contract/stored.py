@@ -4,6 +4,7 @@ import hashlib
 import json
 from typing import Any
 
+from ..encoding import encode
 from ..errors import ContractDamaged, ContractNotFound, ContractTooNew
 from ..spec import Json
 
@@ -30,7 +31,7 @@ def dumps(document: Json) -> str:
     """Return the text of a contract file, which can always be encoded as UTF-8."""
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)
     # A lone surrogate has no UTF-8 form, and its backslash form is JSON's own escape.
-    return text.encode(errors="backslashreplace").decode() + "\n"
+    return encode(text).decode() + "\n"
 
 
 def is_contract(document: Any) -> bool:

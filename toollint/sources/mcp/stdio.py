@@ -20,7 +20,7 @@ from mcp.shared.message import SessionMessage
 from mcp.types import jsonrpc_message_adapter
 
 from toollint.core.errors import InputError
-from toollint.core.files import MAX_BYTES
+from toollint.core.files import MAX_BYTES, strip_bom
 from toollint.sources.mcp.server import Server
 
 _KEPT_BYTES = 64 * 1024
@@ -84,7 +84,7 @@ class Program:
                     except anyio.DelimiterNotFound:
                         raise InputError(f"It sent a line past the limit of {MAX_BYTES // 2**20} MiB") from None
                     try:
-                        message = jsonrpc_message_adapter.validate_json(line.decode("utf-8-sig", errors="replace"))
+                        message = jsonrpc_message_adapter.validate_json(strip_bom(line).decode(errors="replace"))
                     except ValueError:
                         self.junk = (self.junk + line + b"\n")[-_KEPT_BYTES:]
                         await anyio.lowlevel.checkpoint()

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
+from toollint.core.files import strip_bom
 from toollint.scanner.inputs import SourceFile
 from toollint.sources.python.walk import is_package, python_files
 
@@ -176,7 +177,7 @@ def _imports(files: Iterable[Path], module: str, read: _Read) -> bool:
             data = read(str(file))
         except OSError:
             continue  # The scan reports it.
-        if hint.search(data) and statement.search(b"\n" + data.removeprefix(b"\xef\xbb\xbf")):
+        if hint.search(data) and statement.search(b"\n" + strip_bom(data)):
             return True
     return False
 
