@@ -14,8 +14,8 @@ from typing import Any
 from toollint.builds import archives
 from toollint.builds.backends import wrapped
 from toollint.builds.shipment import Shipment
-from toollint.core.config import read_pyproject
 from toollint.core.errors import InputError
+from toollint.core.pyproject import read_pyproject
 
 __all__ = [
     "build_editable",

@@ -6,7 +6,7 @@ from toollint.confusion.comparison import compare
 from toollint.confusion.models import Answer
 from toollint.confusion.page import render_html
 from toollint.confusion.queries import Query
-from toollint.confusion.report import Report, render_text
+from toollint.confusion.report import EvalReport, render_text
 from toollint.confusion.score import score
 from toollint.runtime import ToolSpec
 
@@ -55,7 +55,7 @@ def test_failures_are_in_no_rate():
     ("wrong", "total", "severity"), [(3, 15, "error"), (3, 16, "warning"), (2, 4, "warning"), (2, 21, "info")]
 )
 def test_severity_needs_both_rate_and_count(wrong, total, severity):
-    report = Report("model", TOOLS, scored("log", ["read"] * wrong + ["log"] * (total - wrong)))
+    report = EvalReport("model", TOOLS, scored("log", ["read"] * wrong + ["log"] * (total - wrong)))
     assert [finding.severity for finding in report.findings] == [severity]
     assert report.ok == (severity != "error")
 
@@ -64,7 +64,7 @@ def test_users_text_stays_text():
     text = '"><img src=x onerror=alert(1)></style><script>{{ 7*7 }}\x1b[2J\u202e'
     tools = [ToolSpec(text, text), ToolSpec("other")]
     answers = [Answer("other", None), Answer(text * 2, None), Answer(None, text)]
-    report = Report(text, tools, score(tools, [Query(text, text)] * 3, answers))
+    report = EvalReport(text, tools, score(tools, [Query(text, text)] * 3, answers))
     page, seen = render_html(report), set()
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: seen.update([tag, *dict(attributes)])

@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 from packaging.version import Version
 
-from toollint.builds.init.runtime_requirement import runtime_requirement
+from toollint.builds.init.origin import runtime_requirement
 
 REPOSITORY = Path(__file__).parents[2]
 CODE = REPOSITORY / "toollint" / "runtime"

@@ -8,9 +8,8 @@ from pathlib import Path
 
 from toollint.builds.backends.prediction import backend_of
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, is_wrapper
-from toollint.core.config import read_pyproject
+from toollint.core.pyproject import build_requires, read_pyproject, requirement_name, table
 from toollint.scanner.inputs import Requirements, SourceFile
-from toollint.sources.python.foreign_toml import build_requires, required_names, table
 
 _PROVIDERS = {"toollint": {"toollint-build", "toollint"}, "toollint_runtime": {"toollint-runtime"}}
 
@@ -22,7 +21,7 @@ def dependency_notes(
 
     `url` is that of toollint-build, if the project at `root` does not name it yet.
     """
-    satisfied = required_names(requirements.declared)
+    satisfied = set(map(requirement_name, requirements.declared))
     shipped = {module.path.partition("/")[0] for module in modules}
     wanted = {name for name, providers in _PROVIDERS.items() if not providers & satisfied} - shipped
     notes: dict[str, str] = {}
@@ -37,7 +36,7 @@ def dependency_notes(
 
 def _remedy(module: str, root: Path | None, url: str | None) -> str:
     # Deferred, since few builds need importlib.metadata.
-    from toollint.builds.init.runtime_requirement import RUNTIME, build_url, runtime_requirement
+    from toollint.builds.init.origin import RUNTIME, build_url, runtime_requirement
 
     if requirement := runtime_requirement(url or build_url(root)):
         step = f'add "{requirement}" to the project\'s dependencies'
@@ -97,7 +96,7 @@ def hook_notes(root: Path) -> list[str]:
     if backend not in ("hatchling", "setuptools") and not is_wrapper(pyproject):
         return [f"There is no hook for {backend}: its build checks nothing, and the files were chosen by the layout."]
     missing = []
-    if "toollint-build" not in required_names(build_requires(pyproject)):
+    if "toollint-build" not in map(requirement_name, build_requires(pyproject)):
         missing.append("toollint-build in [build-system] requires")
     if backend == "setuptools" and "toollint" not in table(pyproject, "tool"):
         missing.append("a [tool.toollint] table")

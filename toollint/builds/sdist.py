@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from toollint.builds.shipment import Shipment
-from toollint.core.config import baseline_file, read_pyproject
+from toollint.core.config import baseline_file
+from toollint.core.pyproject import read_pyproject, table
 from toollint.runtime import ContractError
 from toollint.runtime.contract import stored
-from toollint.sources.python.foreign_toml import table
 from toollint.sources.python.tools_folder import tools_folder_files
 
 RECORD_NAME = "toollint-sdist.json"

@@ -8,7 +8,7 @@ import click
 
 from toollint.cli import console, measuring, options
 from toollint.cli.session import open_session
-from toollint.confusion.comparison import Comparison, Standing, compare, cost_per_thousand
+from toollint.confusion.comparison import ModelRanking, Standing, compare, cost_per_thousand
 from toollint.confusion.report import accuracy_text, figures, p_text
 from toollint.confusion.settings import load_eval_settings
 from toollint.output.text import counted, printable
@@ -37,7 +37,7 @@ def command(
     settings = load_eval_settings(Path(), generator=generator)
     subject = measuring.load_subject(sources, settings, overrides)
 
-    async def run() -> Comparison:
+    async def run() -> ModelRanking:
         async with open_session(subject, settings, yes) as session:
             models, scores = session.models, {}
             queries = await session.queries(queries_file, tested)
@@ -60,7 +60,7 @@ def _as_json(standing: Standing) -> dict[str, object]:
     return {"model": standing.model, **figures(standing.score), "failed": standing.failed, **verdict}
 
 
-def _table(comparison: Comparison) -> str:
+def _table(comparison: ModelRanking) -> str:
     rows = [("model", "accuracy", "failed", "per 1,000 messages", "against the best")]
     for standing in comparison.standings:
         cost = "price unknown" if standing.cost is None else f"${standing.cost:,.3f}"
@@ -71,7 +71,7 @@ def _table(comparison: Comparison) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _advice(comparison: Comparison) -> str:
+def _advice(comparison: ModelRanking) -> str:
     choice = comparison.choice
     if len(comparison.contenders) == 1:
         reason = "every other model did worse"

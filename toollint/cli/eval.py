@@ -10,7 +10,7 @@ import click
 from toollint.cli import console, measuring, options
 from toollint.cli.session import open_session
 from toollint.confusion.models.errors import NEEDS_EXTRA
-from toollint.confusion.report import Report, as_document, render_text
+from toollint.confusion.report import EvalReport, as_document, render_text
 from toollint.confusion.score import Score
 from toollint.confusion.settings import load_eval_settings
 from toollint.core.errors import InputError
@@ -53,7 +53,7 @@ def command(
             queries = await session.queries(queries_file, [settings.model], extend=extend)
             return await subject.measure(session.models, settings.model, queries)
 
-    report = Report(settings.model, subject.tools, asyncio.run(run()), subject.unread)
+    report = EvalReport(settings.model, subject.tools, asyncio.run(run()), subject.unread)
     document = json.dumps(as_document(report), indent=2, ensure_ascii=False)
     if form == "json":
         console.emit(document)

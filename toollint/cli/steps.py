@@ -13,13 +13,13 @@ from toollint.core.files import write_atomically
 from toollint.core.findings import Finding, Severity
 from toollint.output.text import counted, printable
 from toollint.sources.notices import Notice
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceContents
 from toollint.sources.resolve import TIMEOUT, resolve, resolve_src, shown_source
 
 TOOL_LIST = Path("_build/tools.json")
 
 
-def gather(sources: Sequence[str], src: str | None = None) -> Resolved:
+def gather(sources: Sequence[str], src: str | None = None) -> SourceContents:
     """Read the sources, or else `--src`, or else this project, and print any notices about them."""
     if sources and src is not None:
         raise click.UsageError("Give either --src or SOURCE arguments, not both.")

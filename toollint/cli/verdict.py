@@ -17,7 +17,7 @@ from toollint.lint.policy import enforce
 from toollint.lint.rule_names import FIXED_RULES
 from toollint.output.text import counted
 from toollint.sources.lists.tool_list import ListedEntry
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceContents
 
 
 @dataclass(frozen=True)
@@ -43,11 +43,11 @@ class Request:
         return cls(overrides, **{each.name: values[each.name] for each in fields(cls)[1:]})
 
 
-def check(resolved: Resolved, request: Request, heading: str | None = None) -> NoReturn:
+def check(resolved: SourceContents, request: Request, heading: str | None = None) -> NoReturn:
     conclude(judge(resolved, request), request, heading)
 
 
-def judge(resolved: Resolved, request: Request) -> LintReport:
+def judge(resolved: SourceContents, request: Request) -> LintReport:
     """Lint under the settings of the source's own project, or else those of the working directory."""
     written = resolved.settings or load_settings(resolved.root)
     settings = replace(written, **request.overrides)

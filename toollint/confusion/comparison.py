@@ -31,7 +31,7 @@ class Standing:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ModelRanking:
     standings: list[Standing]
     """The most accurate first."""
 
@@ -51,7 +51,7 @@ def cost_per_thousand(price: Price | None, tools: Sequence[ToolSpec]) -> float |
     return None if price is None else 1000 * price.of(sent, _REPLY_TOKENS)
 
 
-def compare(scores: Mapping[str, Score], costs: Mapping[str, float | None]) -> Comparison:
+def compare(scores: Mapping[str, Score], costs: Mapping[str, float | None]) -> ModelRanking:
     """Rank on the messages that every model answered, so that none gains by failing on the hard ones."""
     rows = [
         row
@@ -69,4 +69,4 @@ def compare(scores: Mapping[str, Score], costs: Mapping[str, float | None]) -> C
         p_value = mcnemar(leads.count(1), leads.count(-1))
         return Standing(model, shared[model], scores[model].failed, costs[model], p_value)
 
-    return Comparison(list(map(standing, ranked)))
+    return ModelRanking(list(map(standing, ranked)))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from toollint.confusion.queries import Query
-from toollint.confusion.score import Outcome, Score, Verdict
+from toollint.confusion.score import CallVerdict, GradedAnswer, Score
 from toollint.confusion.statistics import ALPHA, mcnemar
 from toollint.fixes.prose import Frame, split, squeezed
 from toollint.runtime import ToolSpec
@@ -199,7 +199,7 @@ def _ranked(scored: Score) -> list[Pair]:
     counts = Counter(
         (min(it.query.tool, it.called), max(it.query.tool, it.called))
         for it in scored.outcomes
-        if it.verdict is Verdict.CONFUSED and it.query.split == "dev" and it.query.tool and it.called
+        if it.verdict is CallVerdict.CONFUSED and it.query.split == "dev" and it.query.tool and it.called
     )
     return sorted(counts, key=lambda pair: (-counts[pair], pair))
 
@@ -220,7 +220,7 @@ def _related(pair: Pair, tools: Sequence[ToolSpec], scored: Score) -> list[str]:
     return sorted((name for name in words if name in tested), key=nearness.__getitem__, reverse=True)[:RELATED_TOOLS]
 
 
-def _prompt(specs: Sequence[ToolSpec], dev: Sequence[Outcome], earlier: Sequence[Attempt]) -> str:
+def _prompt(specs: Sequence[ToolSpec], dev: Sequence[GradedAnswer], earlier: Sequence[Attempt]) -> str:
     """Of the holdout, only counts may appear here."""
     facts: dict[str, object] = {
         position: {"name": spec.name, "description": spec.description or "", "parameters": spec.input_schema}

@@ -65,7 +65,7 @@ class Labels(BaseModel):
 
 
 @dataclass(frozen=True)
-class Plan:
+class MessagePlan:
     """The messages to ask for."""
 
     tools: Sequence[str]
@@ -81,11 +81,11 @@ class Plan:
         return len(self.tools) * self.per_tool + len(self.pairs) * 2 * ceil(self.per_pair / 2) + self.no_tool
 
 
-def plan_for(tools: Sequence[ToolSpec], settings: EvalSettings, existing: Sequence[Query] = ()) -> Plan:
+def plan_for(tools: Sequence[ToolSpec], settings: EvalSettings, existing: Sequence[Query] = ()) -> MessagePlan:
     """Plan messages for the tools that have none yet."""
     covered = {query.tool for query in existing}
     pairs = similar_pairs(tools, settings.contrast_pairs) if settings.queries_per_contrast else []
-    return Plan(
+    return MessagePlan(
         [tool.name for tool in tools if tool.name not in covered],
         settings.queries_per_tool,
         [pair for pair in pairs if not covered.issuperset(pair)],
@@ -95,7 +95,7 @@ def plan_for(tools: Sequence[ToolSpec], settings: EvalSettings, existing: Sequen
     )
 
 
-def estimate(models: Models, tools: Sequence[ToolSpec], plan: Plan) -> Estimate:
+def estimate(models: Models, tools: Sequence[ToolSpec], plan: MessagePlan) -> Estimate:
     """Return the most that a plan takes, from stand-ins of about the size of its prompts."""
     cards = json.dumps(list(map(_card, tools)), ensure_ascii=False)
     writing = [len(cards) // len(tools)] * (len(plan.tools) + len(plan.pairs) + bool(plan.no_tool))
@@ -124,7 +124,7 @@ def similar_pairs(tools: Sequence[ToolSpec], limit: int) -> list[Pair]:
 
 
 async def generate_queries(
-    models: Models, tools: Sequence[ToolSpec], plan: Plan, existing: Sequence[Query] = ()
+    models: Models, tools: Sequence[ToolSpec], plan: MessagePlan, existing: Sequence[Query] = ()
 ) -> list[Query]:
     """Return new queries, labelled and split. No text of `existing` is repeated, or sent to the generator."""
     by_name = {tool.name: tool for tool in tools}
@@ -162,7 +162,9 @@ async def contrast_queries(
     models: Models, tools: Sequence[ToolSpec], pair: Pair, count: int, existing: Sequence[Query]
 ) -> list[Query]:
     """Return up to about `count` new queries, half for each tool of the pair."""
-    return await generate_queries(models, tools, Plan((), 0, [pair], count, 0, models.settings.language), existing)
+    return await generate_queries(
+        models, tools, MessagePlan((), 0, [pair], count, 0, models.settings.language), existing
+    )
 
 
 def usable(drafts: Iterable[Query], tools: Sequence[ToolSpec], existing: Iterable[Query] = ()) -> list[Query]:

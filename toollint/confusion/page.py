@@ -5,8 +5,8 @@ from importlib.resources import files
 
 import jinja2
 
-from toollint.confusion.report import Report
-from toollint.confusion.score import Verdict
+from toollint.confusion.report import EvalReport
+from toollint.confusion.score import CallVerdict
 from toollint.output.text import counted, printable
 
 _FULL_MATRIX = 25
@@ -15,7 +15,7 @@ _LARGEST_MATRIX = 40
 """This many columns fit across the page."""
 
 
-def render_html(report: Report) -> str:
+def render_html(report: EvalReport) -> str:
     score = report.score
     names = [tool.name for tool in report.tools]
     involved: Counter[str | None] = Counter()
@@ -25,7 +25,7 @@ def render_html(report: Report) -> str:
     if len(names) > _FULL_MATRIX:
         worst = set(sorted(filter(involved.__contains__, names), key=lambda name: -involved[name])[:_LARGEST_MATRIX])
         shown = [name for name in names if name in worst]
-    invented = sorted({it.called for it in score.patterns if it.verdict is Verdict.INVENTED and it.called})
+    invented = sorted({it.called for it in score.patterns if it.verdict is CallVerdict.INVENTED and it.called})
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_visible
     )
@@ -43,7 +43,7 @@ def render_html(report: Report) -> str:
     )
 
 
-def _rank(report: Report, name: str) -> float:
+def _rank(report: EvalReport, name: str) -> float:
     part = report.score.by_tool.get(name)
     return part.accuracy if part and part.evaluated else 2
 

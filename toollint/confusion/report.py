@@ -8,7 +8,7 @@ from typing import Any, Literal
 import click
 
 from toollint.confusion.queries import as_json
-from toollint.confusion.score import Pattern, Score, Verdict
+from toollint.confusion.score import CallVerdict, Pattern, Score
 from toollint.core.findings import Finding
 from toollint.output.text import counted, printable
 from toollint.runtime import ToolSpec
@@ -33,7 +33,7 @@ class Observation:
 
 
 @dataclass(frozen=True)
-class Report:
+class EvalReport:
     model: str
     tools: Sequence[ToolSpec]
     score: Score
@@ -68,7 +68,7 @@ class Report:
             yield Observation("failed_requests", "warning", message, example=self.score.failures[0][0])
 
 
-def render_text(report: Report) -> str:
+def render_text(report: EvalReport) -> str:
     lines = []
     notes = [finding for finding in report.findings if finding.severity == "info"]
     hidden = max(len(notes) - _SHOWN_NOTES, 0)
@@ -99,10 +99,10 @@ def figures(score: Score) -> dict[str, Any]:
     return {"accuracy": accuracy, "interval": [*score.interval], "evaluated": score.evaluated, "failed": score.failed}
 
 
-def as_document(report: Report) -> dict[str, Any]:
+def as_document(report: EvalReport) -> dict[str, Any]:
     score = report.score
 
-    def patterns(verdict: Verdict) -> list[dict[str, Any]]:
+    def patterns(verdict: CallVerdict) -> list[dict[str, Any]]:
         return [
             {"expected": it.expected, "called": it.called, "count": it.count, "total": it.total, "rate": it.rate}
             | {"example": it.queries[0].text}
@@ -115,9 +115,9 @@ def as_document(report: Report) -> dict[str, Any]:
         "model": report.model,
         **figures(score),
         "definition_tokens": report.definition_tokens,
-        "confusions": patterns(Verdict.CONFUSED),
-        "missed_calls": patterns(Verdict.MISSED),
-        "needless_calls": patterns(Verdict.NEEDLESS),
+        "confusions": patterns(CallVerdict.CONFUSED),
+        "missed_calls": patterns(CallVerdict.MISSED),
+        "needless_calls": patterns(CallVerdict.NEEDLESS),
         "findings": list(map(asdict, report.findings)),
         "tools": [{"name": tool.name, **figures(score.by_tool.get(tool.name, Score(())))} for tool in report.tools],
         "queries": [
@@ -129,10 +129,10 @@ def as_document(report: Report) -> dict[str, Any]:
 
 def _observe(pattern: Pattern) -> Observation:
     remark = {
-        Verdict.LOOKED_FIRST: ", a read-only look first",
-        Verdict.MISSED: ", a missed call",
-        Verdict.NEEDLESS: ", a needless call",
-        Verdict.INVENTED: ", which is not a tool",
+        CallVerdict.LOOKED_FIRST: ", a read-only look first",
+        CallVerdict.MISSED: ", a missed call",
+        CallVerdict.NEEDLESS: ", a needless call",
+        CallVerdict.INVENTED: ", which is not a tool",
     }.get(pattern.verdict, "")
     direction = f"{pattern.expected or '(no tool)'} → {pattern.called or '(no tool)'}"
     message = f"{direction}  {_share(pattern.count, pattern.total)}{remark}"
@@ -141,10 +141,10 @@ def _observe(pattern: Pattern) -> Observation:
 
 
 def _level(pattern: Pattern) -> Level:
-    if pattern.verdict is Verdict.LOOKED_FIRST or pattern.count < 2 or pattern.rate < 0.1:
+    if pattern.verdict is CallVerdict.LOOKED_FIRST or pattern.count < 2 or pattern.rate < 0.1:
         return "info"
     is_serious = pattern.count >= 3 and pattern.rate >= 0.2
-    return "error" if is_serious and pattern.verdict is not Verdict.NEEDLESS else "warning"
+    return "error" if is_serious and pattern.verdict is not CallVerdict.NEEDLESS else "warning"
 
 
 def _share(count: int, total: int) -> str:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from toollint.confusion.models import Answer
 
 
-class Verdict(StrEnum):
+class CallVerdict(StrEnum):
     CORRECT = "correct"
     LOOKED_FIRST = "looks_first"
     CONFUSED = "confusion"
@@ -26,27 +26,27 @@ class Verdict(StrEnum):
 
 
 @dataclass(frozen=True)
-class Outcome:
+class GradedAnswer:
     query: Query
     called: str | None
-    verdict: Verdict
+    verdict: CallVerdict
     failure: str | None = None
 
     @property
     def failed(self) -> bool:
-        return self.verdict is Verdict.FAILED
+        return self.verdict is CallVerdict.FAILED
 
     @property
     def correct(self) -> bool:
         """A look before acting is no mistake."""
-        return self.verdict in (Verdict.CORRECT, Verdict.LOOKED_FIRST)
+        return self.verdict in (CallVerdict.CORRECT, CallVerdict.LOOKED_FIRST)
 
 
 @dataclass(frozen=True)
 class Pattern:
     """The messages for one tool (or for none) that all led to the same other call (or to none)."""
 
-    verdict: Verdict
+    verdict: CallVerdict
     expected: str | None
     called: str | None
     queries: tuple[Query, ...]
@@ -64,11 +64,11 @@ class Pattern:
 
 @dataclass(frozen=True)
 class Score:
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[GradedAnswer, ...]
     """One for each query, in order."""
 
     @cached_property
-    def answered(self) -> list[Outcome]:
+    def answered(self) -> list[GradedAnswer]:
         return [outcome for outcome in self.outcomes if not outcome.failed]
 
     @property
@@ -103,7 +103,7 @@ class Score:
         """Every departure from the labels, the highest rate first."""
         groups = defaultdict(list)
         for outcome in self.answered:
-            if outcome.verdict is not Verdict.CORRECT:
+            if outcome.verdict is not CallVerdict.CORRECT:
                 groups[outcome.verdict, outcome.query.tool, outcome.called].append(outcome.query)
         found = [Pattern(*key, tuple(group), self.by_tool[key[1]].evaluated) for key, group in groups.items()]
         return sorted(found, key=lambda it: (-it.rate, -it.count, it.expected or "", it.called or ""))
@@ -124,25 +124,25 @@ def score(
     servers = {tool.name: (tool.toolset, (sources or {}).get(tool.name)) for tool in tools}
     read_only = {tool.name for tool in tools if (tool.annotations or {}).get("readOnlyHint") is True}
 
-    def judge(query: Query, called: str | None) -> Verdict:
+    def judge(query: Query, called: str | None) -> CallVerdict:
         if query.accepts(called):
-            return Verdict.CORRECT
+            return CallVerdict.CORRECT
         if called is None:
-            return Verdict.MISSED
+            return CallVerdict.MISSED
         if called not in servers:
-            return Verdict.INVENTED
+            return CallVerdict.INVENTED
         if query.tool is None:
-            return Verdict.NEEDLESS
+            return CallVerdict.NEEDLESS
         # One read in place of another is a confusion: there is no action for it to come before.
         if called in read_only and query.tool not in read_only and servers[called] == servers.get(query.tool):
-            return Verdict.LOOKED_FIRST
-        return Verdict.CONFUSED
+            return CallVerdict.LOOKED_FIRST
+        return CallVerdict.CONFUSED
 
     return Score(
         tuple(
-            Outcome(query, answer.tool, judge(query, answer.tool))
+            GradedAnswer(query, answer.tool, judge(query, answer.tool))
             if answer.failure is None
-            else Outcome(query, None, Verdict.FAILED, answer.failure)
+            else GradedAnswer(query, None, CallVerdict.FAILED, answer.failure)
             for query, answer in zip(queries, answers, strict=True)
         )
     )

@@ -4,10 +4,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from toollint.core.config import read_pyproject, read_toml
 from toollint.core.errors import InputError
 from toollint.core.files import shown_path
-from toollint.sources.python.foreign_toml import table
+from toollint.core.pyproject import read_pyproject, read_toml, table
 
 PEER_FILE = "tooltangle.toml"
 _GEMINI_FALLBACKS = ("gemini-3.7-flash", "gemini-3.6-flash", "gemini-3.5-flash")

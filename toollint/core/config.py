@@ -1,22 +1,19 @@
-"""The `[tool.toollint]` table."""
+"""A project's settings: the `[tool.toollint]` table of its `pyproject.toml`."""
 
 import os
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
 from toollint.core.errors import InputError
-from toollint.core.files import read_text, shown_path
+from toollint.core.files import shown_path
+from toollint.core.pyproject import read_pyproject
 from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
 
 MODEL = "all-MiniLM-L6-v2"
 NO_MODEL = "none"
 BASELINE_NAME = "toollint-baseline.json"
-# tomllib's time and memory grow with the square of the parts in a dotted key.
-_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+[\w"'-]++[ \t]*+){128}""")
 
 
 @dataclass(frozen=True)
@@ -40,14 +37,14 @@ class Settings(ScanSettings):
     package: str | None = None
     targets: tuple[str, ...] = field(default=DEFAULT_TARGETS, metadata={"choices": tuple(TARGETS)})
     tool_budget: int = field(default=0, metadata={"minimum": 0})
-    """This and the token budgets are off at 0."""
+    """The most tools allowed. 0 switches this limit off, as it does the two token budgets."""
     token_budget: int = field(default=50_000, metadata={"minimum": 0})
     tool_token_budget: int = field(default=4_000, metadata={"minimum": 0})
     severity: dict[str, str] = field(default_factory=dict)
     """By rule: `error`, `warning` or `off`."""
     strict: bool = False
     baseline: str | None = None
-    """A path from the project's root. None is `BASELINE_NAME` if that exists, and an empty one is no baseline."""
+    """A path from the project's root. None means `BASELINE_NAME` if that file exists; "" means no baseline."""
     compatible_with: str | None = None
     """A committed contract that a build must not break, as a path from the project's root."""
     threshold: float = field(default=0.85, metadata={"range": (0, 1)})
@@ -61,24 +58,6 @@ def baseline_file(root: Path, setting: str | None) -> Path | None:
     if setting is None:
         return root / BASELINE_NAME if os.path.lexists(root / BASELINE_NAME) else None
     return root / setting if setting else None
-
-
-def read_pyproject(root: Path) -> dict[str, Any]:
-    """Return a project's `pyproject.toml`, which is empty if there is no such file."""
-    path = root / "pyproject.toml"
-    return read_toml(path) if os.path.lexists(path) else {}
-
-
-def read_toml(path: Path, remedy: str = "Correct the syntax there.") -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        if _ENDLESS_KEY.search(text):
-            raise RecursionError
-        return tomllib.loads(text)
-    except ValueError as error:
-        raise InputError(f"{shown_path(path)}: not valid TOML: {error}. {remedy}") from error
-    except RecursionError:
-        raise InputError(f"{shown_path(path)}: nested too deeply to read. Flatten its arrays and tables.") from None
 
 
 def load_settings(root: Path) -> Settings:

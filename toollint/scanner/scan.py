@@ -1,7 +1,6 @@
 """One scan, from files to catalog."""
 
 import gc
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from toollint.core.catalog import Catalog
 from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Severity
+from toollint.core.pyproject import requirement_name
 from toollint.scanner.definition.assemble import Assembler, unresolved
 from toollint.scanner.discovery.survey import Survey, entry_words, servers_of
 from toollint.scanner.evaluator.modules import Modules
@@ -99,7 +99,7 @@ def _choose_modules(
     survey: Survey, modules: Modules, settings: ScanSettings, requirements: Requirements
 ) -> list[Framework]:
     """Mark the modules from which the walk starts, and return the frameworks that the package uses."""
-    required = {re.split(r"[^\w.-]", each)[0].lower().replace("_", "-") for each in requirements.declared}
+    required = set(map(requirement_name, requirements.declared))
     frameworks, servers, others = [], [], []
     for framework in FRAMEWORKS:
         is_declared = framework.name in settings.decorators.values()

@@ -1,20 +1,42 @@
-"""Read a file, or standard input, that holds data."""
+"""Read a file, or standard input, that holds a tool list, a contract, an OpenAPI document or an MCP config."""
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.errors import InputError
+from toollint.core.files import read_bytes, read_stream
 from toollint.core.findings import Place
 from toollint.runtime import ContractError, ContractTooNew
 from toollint.runtime.contract import stored
 from toollint.sources.documents.json_document import JsonDocument
 from toollint.sources.documents.parsing import Document, is_yaml, parse
 from toollint.sources.lists.tool_list import ListedEntry, tools_in
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceArgument, SourceContents
 
 
-def read_document(data: bytes, shown: str, path: Path | None = None) -> Resolved:
+def read_standard_input(_: SourceArgument) -> SourceContents:
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("Nothing is piped to standard input. Pipe a tool list in, or name a file.")
+    return read_document(read_stream(sys.stdin.buffer, "<stdin>"), "<stdin>")
+
+
+def read_data_file(source: SourceArgument) -> SourceContents:
+    """Read a file of tool definitions or, if it is an MCP config, ask the servers that it names."""
+    from toollint.sources.mcp.clients import declared_in_file
+
+    path = Path(source.text)
+    data = read_bytes(path)
+    # `toollint check` reads _build/tools.json by default, so that file must never start a program.
+    if path.parts[-2:] != ("_build", "tools.json") and (declarations := declared_in_file(path, data)):
+        from toollint.sources.mcp.listing import read_servers
+
+        return read_servers(declarations, source.timeout)
+    return read_document(data, path.as_posix(), path)
+
+
+def read_document(data: bytes, shown: str, path: Path | None = None) -> SourceContents:
     """Read a document as whatever its content shows it to be."""
     if is_yaml(data, shown):
         return _read_openapi(parse(data, shown), path)
@@ -30,22 +52,22 @@ def read_document(data: bytes, shown: str, path: Path | None = None) -> Resolved
         except ContractError:
             pass  # An edited copy of a contract is still a tool list.
     entries = [_at_recorded_origin(entry) for entry in tools_in(document)]
-    return Resolved(Catalog(entries, texts={shown: document.text}), contract=contract)
+    return SourceContents(Catalog(entries, texts={shown: document.text}), contract=contract)
 
 
 def _is_openapi(value: object) -> bool:
     return isinstance(value, dict) and "name" not in value and ("openapi" in value or "swagger" in value)
 
 
-def _read_openapi(document: Document, path: Path | None) -> Resolved:
+def _read_openapi(document: Document, path: Path | None) -> SourceContents:
     from toollint.sources.openapi.description import Description
     from toollint.sources.openapi.operations import read_operations
 
-    return Resolved(read_operations(Description(document, path)))
+    return SourceContents(read_operations(Description(document, path)))
 
 
 def _at_recorded_origin(entry: ListedEntry) -> Entry:
-    """A generated list says where each tool came from, and that is where its author must mend it."""
+    """Place a tool of a generated list at the source line that the list records, where a fix belongs."""
     if not entry.source_file:
         return entry
     return replace(entry, place=Place(entry.source_file, entry.source_line), parameter_places={})

@@ -3,7 +3,6 @@
 import importlib.metadata
 import importlib.util
 import json
-import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,21 +11,21 @@ from urllib.request import url2pathname
 
 from toollint.core.config import Settings
 from toollint.core.errors import InputError
+from toollint.core.pyproject import requirement_name
 from toollint.scanner import Requirements, SourceFile
 from toollint.sources.lists.stored_contract import read_contracts
 from toollint.sources.python.layout import enclosing_project, select_path, select_project
 from toollint.sources.python.source import read_project, read_python_path, scan_selection
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceArgument, SourceContents
 from toollint.sources.wheel import read_shipped
 
 
-def read_installed(name: str) -> Resolved | None:
+def read_installed(source: SourceArgument) -> SourceContents | None:
     """Return the package's contract if it ships one, else a scan of its code, or None if it is not installed.
 
     An editable install is read from its project, since its contract goes stale with the next edit.
     """
-    if not re.fullmatch(r"\w[\w.-]*", name):
-        return None
+    name = source.text
     try:
         if locations := _locations(name):
             return _read_import(name, locations)
@@ -51,7 +50,7 @@ def _locations(name: str) -> list[Path]:
     return [path for path in paths if path.is_dir() or (path.suffix == ".py" and path.is_file())]
 
 
-def _read_import(name: str, locations: Sequence[Path]) -> Resolved:
+def _read_import(name: str, locations: Sequence[Path]) -> SourceContents:
     if len(locations) > 1:
         places = ", ".join(map(str, locations))
         raise InputError(f"{name}: a namespace package spread over {places}. Name one of its subpackages.")
@@ -71,10 +70,10 @@ def _read_import(name: str, locations: Sequence[Path]) -> Resolved:
         for found in importlib.metadata.distributions(path=[str(root)])
         if f"\n{first}," in "\n" + (found.read_text("RECORD") or "")
     )
-    return Resolved(scan_selection(selection, Settings(), _requirements(next(owners, None))))
+    return SourceContents(scan_selection(selection, Settings(), _requirements(next(owners, None))))
 
 
-def _read_distribution(distribution: importlib.metadata.Distribution) -> Resolved:
+def _read_distribution(distribution: importlib.metadata.Distribution) -> SourceContents:
     origin = json.loads(distribution.read_text("direct_url.json") or "{}")
     if origin.get("dir_info", {}).get("editable"):
         project = Path(url2pathname(urlsplit(origin["url"]).path))
@@ -96,8 +95,7 @@ def _requirements(distribution: importlib.metadata.Distribution | None) -> Requi
     """What is installed beside the package is what it will run with, so that serves as its lock file."""
     declared = tuple(distribution.requires or ()) if distribution else ()
     locked: dict[str, str] = {}
-    for requirement in declared:
-        name = re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
+    for name in map(requirement_name, declared):
         for installed in importlib.metadata.distributions(name=name):
-            locked.setdefault(re.sub(r"[-_.]+", "-", name).lower(), installed.version)
+            locked.setdefault(name, installed.version)
     return Requirements(declared, locked)

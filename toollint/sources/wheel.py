@@ -18,7 +18,7 @@ from toollint.core.files import MAX_BYTES
 from toollint.scanner import Requirements, SourceFile, scan_python
 from toollint.sources.lists.stored_contract import read_contracts
 from toollint.sources.python.walk import is_test_file
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceArgument, SourceContents
 
 MAX_UNPACKED_BYTES = 512 * 1024 * 1024
 
@@ -37,7 +37,11 @@ class WheelContents:
     requirements: Requirements
 
 
-def read_wheel(path: Path) -> Resolved:
+def read_archive(source: SourceArgument) -> SourceContents:
+    if (path := Path(source.text)).suffix != ".whl":
+        raise InputError(
+            f"{source.text}: the only archives that can be read are wheels. Unpack it and name the folder."
+        )
     with open_wheel(path, trusted=False) as wheel:
         return read_shipped(wheel.files, wheel.requirements)
 
@@ -70,12 +74,12 @@ def installed_files(files: list[SourceFile]) -> list[SourceFile]:
     return [file for file in inside if file.path.endswith((".py", "tools.json"))]
 
 
-def read_shipped(files: list[SourceFile], requirements: Requirements) -> Resolved:
+def read_shipped(files: list[SourceFile], requirements: Requirements) -> SourceContents:
     """Read the files of a distribution, wherever they are kept."""
     files = installed_files(files)
     if resolved := read_contracts(files):
         return resolved
-    return Resolved(scan_python([file for file in files if _is_product_code(file)], Settings(), requirements))
+    return SourceContents(scan_python([file for file in files if _is_product_code(file)], Settings(), requirements))
 
 
 def _refuse_bomb(members: list[zipfile.ZipInfo], shown: str) -> None:

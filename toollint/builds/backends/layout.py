@@ -10,7 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from toollint.builds.backends.wrapped import is_wrapper, wrapped_backend
 from toollint.builds.shipment import Shipment, ShippedFile
-from toollint.sources.python.foreign_toml import items, strings, table
+from toollint.core.pyproject import items, strings, table
 
 _NOT_SHIPPED = frozenset(
     {"benchmarks", "build", "conftest", "dist", "doc", "docs", "examples", "noxfile", "setup", "test", "tests"}

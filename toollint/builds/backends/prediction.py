@@ -8,9 +8,8 @@ from typing import Any
 from toollint.builds.backends import setuptools_files, wrapped, wrapped_files
 from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.shipment import Shipment
-from toollint.core.config import read_pyproject
 from toollint.core.errors import InputError
-from toollint.sources.python.foreign_toml import build_requires, table
+from toollint.core.pyproject import build_requires, read_pyproject, table
 
 
 def backend_of(root: Path, pyproject: dict[str, Any]) -> str | None:

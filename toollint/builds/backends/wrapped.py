@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from toollint.core.errors import InputError
-from toollint.sources.python.foreign_toml import build_requires, required_names, table
+from toollint.core.pyproject import build_requires, requirement_name, table
 
 WRAPPER = "toollint.backend"
 WRAPPED = {
@@ -22,7 +22,7 @@ def is_wrapper(pyproject: dict[str, Any]) -> bool:
 
 def wrapped_backend(pyproject: dict[str, Any]) -> str:
     """Return the module of the one backend that `[build-system] requires` names."""
-    required = required_names(build_requires(pyproject))
+    required = set(map(requirement_name, build_requires(pyproject)))
     found = [name for name in WRAPPED if name in required]
     if len(found) != 1:
         raise InputError(

@@ -14,8 +14,8 @@ from typing import Any
 
 from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.shipment import Shipment, ShippedFile
-from toollint.core.config import read_pyproject
 from toollint.core.errors import InputError
+from toollint.core.pyproject import read_pyproject
 
 _BUILD = """
 import importlib, json, sys

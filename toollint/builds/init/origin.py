@@ -1,17 +1,20 @@
-"""The requirement by which a build environment can install this copy of toollint-build."""
+"""Work out where this copy was installed from, and write requirements on toollint-build and toollint-runtime."""
 
 import json
+import posixpath
 import re
 from importlib import metadata
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 from urllib.request import url2pathname
 
 from packaging.requirements import InvalidRequirement, Requirement
 
 from toollint.core.errors import InputError
+from toollint.core.pyproject import build_requires, read_pyproject, requirement_name
 
 DISTRIBUTION = "toollint-build"
+RUNTIME = "toollint-runtime"  # The name of the distribution, and of its folder in the repository.
 _URL_OPTION = "`toollint init --url URL`, with the URL of a toollint-build wheel or git repository"
 
 
@@ -75,3 +78,39 @@ def reach_warning(requirement: Requirement) -> str | None:
     return (
         f"{obstacle}: other people cannot build your sdist. Before you publish, run `toollint init --url PUBLIC_URL`."
     )
+
+
+def build_url(root: Path | None) -> str | None:
+    """Return the URL of toollint-build: the project's own, else the one that this copy was installed from."""
+    for line in build_requires(read_pyproject(root) if root else {}):
+        try:
+            requirement = Requirement(line)
+        except InvalidRequirement:
+            continue
+        if requirement_name(requirement.name) == DISTRIBUTION and requirement.url:
+            return requirement.url
+    try:
+        return installed_url(installed())
+    except InputError:
+        return None
+
+
+def runtime_requirement(url: str | None) -> str | None:
+    """Derive it from the URL of toollint-build. A wheel holds no source, so it needs the other wheel beside it."""
+    if url is None:
+        return None
+    base, _, fragment = url.partition("#")
+    folder = posixpath.join(parse_qs(fragment).get("subdirectory", [""])[0], RUNTIME)
+    path = local_path(base)
+    if base.partition("?")[0].endswith(".whl"):
+        version = unquote(base.rpartition("/")[2]).partition("-")[2].partition("-")[0]
+        wheel = next(path.parent.glob(f"toollint_runtime-{version}-*.whl"), None) if path else None
+        found = wheel.as_uri() if wheel else None
+    elif path and path.is_dir():
+        found = (path / folder).as_uri() if (path / folder).is_dir() else None
+    else:
+        found = f"{base}#subdirectory={folder}"
+    try:
+        return f"{RUNTIME} @ {requirement_on(found).url}" if found else None
+    except InputError:
+        return None

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
-from packaging.utils import canonicalize_name
 
 from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, distribution_of, wrapped_backend
@@ -14,9 +13,9 @@ from toollint.builds.init import origin
 from toollint.builds.init.python_range import python_warning
 from toollint.builds.init.toml_file import TomlFile
 from toollint.builds.notes import dependency_notes
-from toollint.core.config import read_pyproject
 from toollint.core.errors import InputError
 from toollint.core.files import strip_bom
+from toollint.core.pyproject import read_pyproject, requirement_name
 from toollint.sources.python.requirements import read_requirements
 
 _HATCH = "hatchling.build"
@@ -27,7 +26,7 @@ _REQUIRES = ("build-system", "requires")
 
 
 @dataclass
-class Plan:
+class InitPlan:
     """The files to write, and what to tell the user."""
 
     files: dict[Path, bytes] = field(default_factory=dict)
@@ -36,9 +35,9 @@ class Plan:
     notes: list[str] = field(default_factory=list)
 
 
-def plan_init(root: Path, url: str | None = None) -> Plan:
+def plan_init(root: Path, url: str | None = None) -> InitPlan:
     """Plan to turn the hook on, installing it from `url`, else from where this copy came."""
-    plan = Plan()
+    plan = InitPlan()
     pyproject = TomlFile(root / "pyproject.toml")
     backend = _backend(pyproject)
     requirement = _require(pyproject, backend, url, plan)
@@ -82,11 +81,11 @@ def _backend(pyproject: TomlFile) -> str:
     return str(backend)
 
 
-def _wrap(pyproject: TomlFile, backend: str, plan: Plan) -> None:
+def _wrap(pyproject: TomlFile, backend: str, plan: InitPlan) -> None:
     """Put our backend in front of the project's, which it finds again among the requirements."""
     if backend != WRAPPER:
         name = distribution_of(backend)
-        if name not in [str(canonicalize_name(each.name)) for each in _build_requirements(pyproject)]:
+        if name not in [requirement_name(each.name) for each in _build_requirements(pyproject)]:
             pyproject.set_item(_REQUIRES, None, name)
             plan.changes.append(f'{pyproject.path}: added "{name}" in build-system.requires')
         pyproject.set_item(["build-system"], "build-backend", WRAPPER)
@@ -94,13 +93,13 @@ def _wrap(pyproject: TomlFile, backend: str, plan: Plan) -> None:
     wrapped_backend({"build-system": pyproject.get("build-system")})  # It refuses none, or several.
 
 
-def _require(pyproject: TomlFile, backend: str, url: str | None, plan: Plan) -> Requirement:
+def _require(pyproject: TomlFile, backend: str, url: str | None, plan: InitPlan) -> Requirement:
     """Put our requirement among the build's, and return it."""
     if not pyproject.has_table("build-system"):
         pyproject.add_table(["build-system"], {"requires": ["setuptools>=64"], "build-backend": backend})
         plan.changes.append(f"{pyproject.path}: added [build-system] for setuptools")
     present = _build_requirements(pyproject)
-    names = [canonicalize_name(requirement.name) for requirement in present]
+    names = [requirement_name(requirement.name) for requirement in present]
     if "toollint" in names and origin.DISTRIBUTION in names:
         raise InputError(
             f"{pyproject.path}: build-system.requires has both toollint and {origin.DISTRIBUTION}, "

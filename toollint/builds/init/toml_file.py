@@ -8,9 +8,9 @@ from typing import Any
 
 import tomlkit
 
-from toollint.core.config import read_toml
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, strip_bom
+from toollint.core.pyproject import read_toml
 
 
 class TomlFile:

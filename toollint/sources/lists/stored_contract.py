@@ -9,10 +9,10 @@ from toollint.runtime.contract import stored
 from toollint.scanner.inputs import SourceFile
 from toollint.sources.documents.json_document import JsonDocument
 from toollint.sources.lists.tool_list import tools_in
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceContents
 
 
-def read_contracts(files: Iterable[SourceFile]) -> Resolved | None:
+def read_contracts(files: Iterable[SourceFile]) -> SourceContents | None:
     """Return the tools of every contract among the files, or None if there is none. A damaged one is an error."""
     catalog = Catalog()
     contracts = []
@@ -30,4 +30,4 @@ def read_contracts(files: Iterable[SourceFile]) -> Resolved | None:
             except ContractError as error:
                 raise InputError(str(error)) from error
             catalog.entries += tools_in(document)
-    return Resolved(catalog, contract=contracts[0] if len(contracts) == 1 else None) if contracts else None
+    return SourceContents(catalog, contract=contracts[0] if len(contracts) == 1 else None) if contracts else None

@@ -12,13 +12,18 @@ from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, shown_path
 from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceArgument, SourceContents
 
 TIME_LIMIT = 120
 _STDERR = 2
 
 
-def read_imported(path: Path, name: str) -> Resolved:
+def read_object(source: SourceArgument) -> SourceContents:
+    file, _, name = source.text.rpartition(":")
+    return read_imported(Path(file), name)
+
+
+def read_imported(path: Path, name: str) -> SourceContents:
     read_bytes(path)  # A missing or unreadable file is reported as for any other source.
     source = f"{shown_path(path)}:{name}"
     with tempfile.TemporaryDirectory() as folder:
@@ -57,4 +62,4 @@ def read_imported(path: Path, name: str) -> Resolved:
             catalog.findings.append(
                 Finding("unresolved", Severity.ERROR, message, [item["name"]], places=[place], remedy=item["remedy"])
             )
-    return Resolved(catalog)
+    return SourceContents(catalog)

@@ -9,12 +9,12 @@ from pathlib import Path
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, shown_path
 from toollint.runtime.spec import Json
-from toollint.sources.mcp.config import Config, Declaration, Dialect, Variables, as_config
+from toollint.sources.mcp.config import ClientRules, Config, Declaration, Variables, as_config
 
 _DESKTOP_FILE = "claude_desktop_config.json"
-_DESKTOP = Dialect(Variables.NONE, comments=False, inherits_env=False)
-_CLAUDE_CODE = Dialect(Variables.SHELL, comments=False)
-_EDITOR = Dialect(Variables.EDITOR)
+_DESKTOP = ClientRules(Variables.NONE, comments=False, inherits_env=False)
+_CLAUDE_CODE = ClientRules(Variables.SHELL, comments=False)
+_EDITOR = ClientRules(Variables.EDITOR)
 
 
 def declared_by_client(client: str) -> list[Declaration]:
@@ -31,7 +31,7 @@ def declared_by_client(client: str) -> list[Declaration]:
 def declared_in_file(path: Path, data: bytes) -> list[Declaration] | None:
     """Read a config that was named by its path. Return None if the file is no config."""
     folder = path.absolute().parent
-    dialect, workspace = Dialect(), Path.cwd()
+    dialect, workspace = ClientRules(), Path.cwd()
     if path.name == _DESKTOP_FILE:
         dialect = replace(_DESKTOP, comments=True)
     elif path.name == ".mcp.json":
@@ -59,11 +59,11 @@ class _Files:
     def __init__(self) -> None:
         self.tried: list[str] = []
 
-    def open(self, path: Path, dialect: Dialect) -> Config:
+    def open(self, path: Path, dialect: ClientRules) -> Config:
         self.tried.append(shown_path(path))
         return Config(read_bytes(path) if os.path.lexists(path) else b"", shown_path(path), dialect)
 
-    def servers(self, path: Path, dialect: Dialect, key: str = "mcpServers") -> Iterator[Declaration]:
+    def servers(self, path: Path, dialect: ClientRules, key: str = "mcpServers") -> Iterator[Declaration]:
         config = self.open(path, dialect)
         return config.declarations(config.root, key, Path.cwd())
 
@@ -81,7 +81,7 @@ def _claude_code(files: _Files) -> Iterator[Declaration]:
     project, folders = _claude_project(user), _project_folders()
     settings = [_folder_in("CLAUDE_CONFIG_DIR", Path.home() / ".claude") / "settings.json"]
     settings += [folder / ".claude" / name for folder in folders for name in ("settings.json", "settings.local.json")]
-    refusals = [project, *(_Files().open(path, Dialect()).root for path in settings)]
+    refusals = [project, *(_Files().open(path, ClientRules()).root for path in settings)]
     declarations = list(user.declarations(user.root, "mcpServers", Path.cwd()))
     for folder in reversed(folders):
         for shared in files.servers(folder / ".mcp.json", _CLAUDE_CODE):

@@ -4,8 +4,8 @@ import io
 import json
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from enum import Flag, auto
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,6 @@ from toollint.core.files import read_text
 from toollint.core.findings import Place
 from toollint.runtime.spec import Json
 from toollint.sources.documents.json_document import DocumentError, JsonDocument, document_text
-from toollint.sources.mcp.server import Server
 
 _STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
@@ -36,12 +35,31 @@ class Variables(Flag):
 
 
 @dataclass(frozen=True)
-class Dialect:
+class ClientRules:
     """How a client reads its files."""
 
     variables: Variables = Variables.ALL
     comments: bool = True
     inherits_env: bool = True
+
+
+@dataclass(frozen=True, repr=False)  # Most fields may hold a secret.
+class ConfiguredServer:
+    """How to start or reach one server, with its variables filled in."""
+
+    name: str
+    place: Place
+    command: str = ""
+    args: tuple[str, ...] = ()
+    env: Mapping[str, str | None] = field(default_factory=dict)
+    """None removes a variable."""
+    inherits_env: bool = True
+    cwd: Path = Path()
+    url: str = ""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    is_sse: bool = False
+    substituted: tuple[str, ...] = ()
+    """The values that its variables took."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,18 +69,18 @@ class Declaration:
     name: str
     fields: Any
     place: Place
-    dialect: Dialect
+    dialect: ClientRules
     workspace: Path
     inputs: Any = None
     is_disabled: bool = False
 
-    def server(self) -> Server:
+    def server(self) -> ConfiguredServer:
         """Fill in its variables, or raise an `InputError` that quotes none of its values."""
         return _Expansion(self).server()
 
 
 class Config:
-    def __init__(self, data: bytes, shown: str, dialect: Dialect) -> None:
+    def __init__(self, data: bytes, shown: str, dialect: ClientRules) -> None:
         text = document_text(data, shown)
         if dialect.comments:
             text = _without_comments(text)
@@ -88,7 +106,7 @@ class Config:
             yield Declaration(name, fields, place, self._dialect, workspace, holder.get("inputs"), is_off)
 
 
-def as_config(data: bytes, shown: str, dialect: Dialect) -> Config | None:
+def as_config(data: bytes, shown: str, dialect: ClientRules) -> Config | None:
     """Return the config, or None if the file is some other kind of document."""
     text = document_text(data, shown)
     if not _SERVERS_KEY.search(text) or re.search(r'"(openapi|swagger)"\s*:\s*"\d', text):
@@ -115,7 +133,7 @@ class _Expansion:
         self._fields = declaration.fields
         self._substituted: list[str] = []
 
-    def server(self) -> Server:
+    def server(self) -> ConfiguredServer:
         declared = self._declared
         if not isinstance(self._fields, dict):
             raise InputError('It is not an object. Write it as {"command": ...} or {"url": ...}.')
@@ -128,7 +146,7 @@ class _Expansion:
         if not url:
             raise InputError('It has no "url". Give it one, or a "command" to run over stdio.')
         headers = {name: value.strip() for name, value in self._table("headers").items() if value is not None}
-        return Server(
+        return ConfiguredServer(
             declared.name,
             declared.place,
             url=url,
@@ -137,13 +155,13 @@ class _Expansion:
             substituted=tuple(self._substituted),
         )
 
-    def _program(self) -> Server:
+    def _program(self) -> ConfiguredServer:
         declared, command, args = self._declared, self._string("command"), self._fields.get("args") or []
         if not command:
             raise InputError('It has no "command". Name the program to run.')
         if not isinstance(args, list):
             raise InputError('Its "args" is not an array. Write one string for each argument.')
-        return Server(
+        return ConfiguredServer(
             declared.name,
             declared.place,
             command,

@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from toollint.core.errors import InputError
-from toollint.sources.mcp.server import Server
+from toollint.sources.mcp.config import ConfiguredServer
 from toollint.sources.mcp.source import Page, every_page
 from toollint.sources.mcp.stdio import Program
 
@@ -26,7 +26,7 @@ _METHOD_NOT_FOUND = -32601
 
 
 @dataclass(repr=False)
-class Listing:
+class ServerAnswer:
     """What a server answered. None of it is masked yet."""
 
     tools: list[Any] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Listing:
     junk: bytes = b""
 
 
-def list_servers(servers: Sequence[Server], timeout: float) -> list[Listing]:
+def list_servers(servers: Sequence[ConfiguredServer], timeout: float) -> list[ServerAnswer]:
     # The SDK logs URLs and servers' output as they are.
     level = logging.root.manager.disable
     logging.disable()
@@ -46,7 +46,7 @@ def list_servers(servers: Sequence[Server], timeout: float) -> list[Listing]:
         logging.disable(level)
 
 
-async def _list_all(servers: Sequence[Server], timeout: float) -> list[Listing]:
+async def _list_all(servers: Sequence[ConfiguredServer], timeout: float) -> list[ServerAnswer]:
     visits = [_Visit(server) for server in servers]
     slots = anyio.Semaphore(_AT_ONCE)
     async with anyio.create_task_group() as watch:
@@ -69,15 +69,17 @@ async def _cancel_on_signal(scope: anyio.CancelScope) -> None:
 
 
 class _Visit:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ConfiguredServer) -> None:
         self._server = server
         self._program = Program(server)
         self._http_status = 0
         self._tools: list[Any] | None = None
-        self.listing = Listing()
+        self.listing = ServerAnswer()
 
     async def run(self, slots: anyio.Semaphore, timeout: float) -> None:
-        listing = Listing(failure=f"It did not finish in {timeout:g} s", remedy="If it is only slow, raise --timeout.")
+        listing = ServerAnswer(
+            failure=f"It did not finish in {timeout:g} s", remedy="If it is only slow, raise --timeout."
+        )
         async with slots:
             with anyio.move_on_after(timeout):
                 # `initialize` goes first, as some older servers hang or crash on a request that they do not know.
@@ -86,7 +88,7 @@ class _Visit:
                     error = await self._attempt("auto")
                 if error:
                     listing = self._failed(error)
-        self.listing = listing if self._tools is None else Listing(self._tools)
+        self.listing = listing if self._tools is None else ServerAnswer(self._tools)
         self.listing.stderr, self.listing.junk = self._program.stderr, self._program.junk
 
     async def _attempt(self, mode: Literal["legacy", "auto"]) -> BaseException | None:
@@ -118,21 +120,23 @@ class _Visit:
         if response.request.method == "POST":
             self._http_status = response.status_code
 
-    def _failed(self, error: BaseException) -> Listing:
+    def _failed(self, error: BaseException) -> ServerAnswer:
         if isinstance(error, httpx2.HTTPStatusError):
             self._http_status = error.response.status_code
         if self._http_status in (401, 403):
             remedy = 'Give its credentials under "headers" in a config. toollint does not sign in with OAuth.'
-            return Listing(failure=f"It answered with HTTP {self._http_status}", remedy=remedy)
+            return ServerAnswer(failure=f"It answered with HTTP {self._http_status}", remedy=remedy)
         if self._http_status >= 400:
-            return Listing(failure=f"It answered with HTTP {self._http_status}", remedy="Check the URL and the server.")
+            return ServerAnswer(
+                failure=f"It answered with HTTP {self._http_status}", remedy="Check the URL and the server."
+            )
         if isinstance(error, ConnectionClosedError) and self._program.status is not None:
-            return Listing(failure=f"It exited with status {self._program.status}")
+            return ServerAnswer(failure=f"It exited with status {self._program.status}")
         if isinstance(error, InputError):
-            return Listing(failure=str(error))
+            return ServerAnswer(failure=str(error))
         if isinstance(error, ValueError):  # Such messages quote a shortened input, which masking would miss.
-            return Listing(failure=f"Its settings or its answer are not valid for MCP ({type(error).__name__})")
-        return Listing(failure=f"The request failed ({str(error.__cause__ or error) or type(error).__name__})")
+            return ServerAnswer(failure=f"Its settings or its answer are not valid for MCP ({type(error).__name__})")
+        return ServerAnswer(failure=f"The request failed ({str(error.__cause__ or error) or type(error).__name__})")
 
 
 class _RawPages:

@@ -13,26 +13,32 @@ from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Place, Severity
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
 from toollint.sources.lists.tool_list import ListedEntry
-from toollint.sources.mcp.config import Declaration, Dialect, Variables
+from toollint.sources.mcp.clients import declared_by_client
+from toollint.sources.mcp.config import ClientRules, ConfiguredServer, Declaration, Variables
 from toollint.sources.mcp.secrets import MASK, Secrets, shown_url
-from toollint.sources.mcp.server import Server
 from toollint.sources.mcp.source import read_tool
 from toollint.sources.notices import Notice
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceArgument, SourceContents
 
 if TYPE_CHECKING:
-    from toollint.sources.mcp.connection import Listing
+    from toollint.sources.mcp.connection import ServerAnswer
 
 _SHOWN_LINES = 12
 _SHOWN_CHARACTERS = 1500
 _COLOR = re.compile(r"\x1b\[[\d;]*m")
 
 
-def declared_at_url(url: str) -> list[Declaration]:
-    return [Declaration(shown_url(url), {"url": url}, Place(shown_url(url)), Dialect(Variables.NONE), Path())]
+def read_client(source: SourceArgument) -> SourceContents:
+    return read_servers(declared_by_client(source.text), source.timeout)
 
 
-def read_servers(declarations: Sequence[Declaration], timeout: float) -> Resolved:
+def read_url(source: SourceArgument) -> SourceContents:
+    shown = shown_url(source.text)
+    declaration = Declaration(shown, {"url": source.text}, Place(shown), ClientRules(Variables.NONE), Path())
+    return read_servers([declaration], source.timeout)
+
+
+def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceContents:
     """List the servers that are enabled. The catalog gets no text of a config, so no report quotes one."""
     try:
         import_module("dotenv")
@@ -55,10 +61,10 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> Resolve
                 catalog.findings.append(item)
             else:  # As separate sources, the servers count as offered together.
                 catalog.entries.append(replace(item, source=index))
-    return Resolved(catalog)
+    return SourceContents(catalog)
 
 
-def _read_listing(server: Server, listing: "Listing") -> Iterator[ListedEntry | Finding]:
+def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator[ListedEntry | Finding]:
     secrets, subject = Secrets(server), f"server '{server.name}'"
     if listing.failure:
         message = f"Cannot list the {subject}. {_excerpt(listing.failure, secrets)}."

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import quote, quote_plus, unquote
 
-from toollint.sources.mcp.server import Server
+from toollint.sources.mcp.config import ConfiguredServer
 
 MASK = "***"
 
@@ -28,7 +28,7 @@ def shown_url(url: str) -> str:
 
 
 class Secrets:
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ConfiguredServer) -> None:
         configured = [(name, value) for name, value in [*server.env.items(), *server.headers.items()] if value]
         inherited = list(os.environ.items()) if server.command and server.inherits_env else []
         # An argument is named by the one before it, or by its own `name=` or `Header:`.
@@ -78,7 +78,7 @@ def _url_credentials(text: str) -> Iterator[str]:
     yield from (value for name, value in re.findall(r"[?&]([^=&]*)=([^&#]+)", text) if _SECRET_NAME.search(name))
 
 
-def _opaque_arguments(server: Server) -> Iterator[str]:
+def _opaque_arguments(server: ConfiguredServer) -> Iterator[str]:
     """Leave flags, paths and the name of what is run, without which a failure cannot be understood."""
     arguments = zip(("", *server.args), server.args, strict=False)
     values = [each for before, each in arguments if before != "-m" and ("=" in each or not each.startswith("-"))]

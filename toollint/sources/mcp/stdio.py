@@ -21,7 +21,7 @@ from mcp.types import jsonrpc_message_adapter
 
 from toollint.core.errors import InputError
 from toollint.core.files import MAX_BYTES, strip_bom
-from toollint.sources.mcp.server import Server
+from toollint.sources.mcp.config import ConfiguredServer
 
 _KEPT_BYTES = 64 * 1024
 _GRACE_SECONDS = 1
@@ -31,7 +31,7 @@ _CLOSED = (anyio.ClosedResourceError, anyio.BrokenResourceError, anyio.Incomplet
 class Program:
     """One run of a server, and what it left to explain a failure."""
 
-    def __init__(self, server: Server) -> None:
+    def __init__(self, server: ConfiguredServer) -> None:
         self._server = server
         self.stderr = b""
         self.junk = b""

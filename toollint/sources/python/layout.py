@@ -26,7 +26,7 @@ _NOT_PACKAGES = {
 
 
 @dataclass(frozen=True)
-class Selection:
+class FileSelection:
     """The files to take tools from, among those that their imports can reach."""
 
     files: list[SourceFile]
@@ -50,14 +50,14 @@ def enclosing_project(path: Path) -> Path | None:
     return None
 
 
-def select_project(root: Path) -> Selection:
+def select_project(root: Path) -> FileSelection:
     """Select a project's `src/` if it has one, else its packages and modules."""
     read = cache(_read)  # Finding the import root may already read every file.
     files = _described(*_project_sources(_absolute(root), read, complete=True), root, read)
-    return Selection(files, files)
+    return FileSelection(files, files)
 
 
-def select_path(typed: Path, import_root: Path | None = None) -> Selection:
+def select_path(typed: Path, import_root: Path | None = None) -> FileSelection:
     """Select a file or all of a folder. The rest of its package or project is kept in reach of its imports."""
     path = _absolute(typed)
     chosen = python_files(path) if path.is_dir() else [path]
@@ -65,7 +65,7 @@ def select_path(typed: Path, import_root: Path | None = None) -> Selection:
     paths = sorted({*chosen, *around}, key=lambda file: file.parts)
     files = _described(root, paths, typed, _read, settled=import_root is not None)
     wanted = set(chosen)
-    return Selection(files, [file for file, path in zip(files, paths, strict=True) if path in wanted])
+    return FileSelection(files, [file for file, path in zip(files, paths, strict=True) if path in wanted])
 
 
 def _project_sources(project: Path, read: _Read, *, complete: bool) -> tuple[Path, list[Path]]:

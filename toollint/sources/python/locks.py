@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from toollint.core.config import read_pyproject, read_toml
-from toollint.sources.python.foreign_toml import items, strings, table
+from toollint.core.pyproject import items, read_pyproject, read_toml, requirement_name, strings, table
 
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 
@@ -13,8 +12,7 @@ def locked_versions(root: Path) -> dict[str, str]:
     path = next((root / name for name in _LOCK_FILES if (root / name).is_file()), None) or _workspace_lock(root)
     if path is None:
         return {}
-    from packaging.utils import canonicalize_name  # Slow to import.
-    from packaging.version import InvalidVersion, Version
+    from packaging.version import InvalidVersion, Version  # Slow to import.
 
     lock = read_toml(path, "Write it again with the tool that made it.")
     newest: dict[str, Version] = {}
@@ -24,7 +22,7 @@ def locked_versions(root: Path) -> dict[str, str]:
         except InvalidVersion:
             continue  # A local folder has none.
         # A lock can hold one version for each range of Pythons.
-        name = canonicalize_name(str(package.get("name")))
+        name = requirement_name(str(package.get("name")))
         newest[name] = max(version, newest.get(name, version))
     return {name: str(version) for name, version in newest.items()}
 

@@ -7,11 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from toollint.core.config import read_pyproject
 from toollint.core.errors import InputError
 from toollint.core.files import read_text
+from toollint.core.pyproject import items, read_pyproject, strings, table
 from toollint.scanner.inputs import Requirements
-from toollint.sources.python.foreign_toml import items, strings, table
 from toollint.sources.python.locks import locked_versions
 
 

@@ -8,15 +8,19 @@ from toollint.core.catalog import Catalog
 from toollint.core.config import Settings, load_settings
 from toollint.scanner import Requirements, SourceFile, scan_python
 from toollint.sources.python.collect import collect
-from toollint.sources.python.layout import Selection, enclosing_project, is_project, select_path, select_project
+from toollint.sources.python.layout import FileSelection, enclosing_project, is_project, select_path, select_project
 from toollint.sources.python.requirements import read_requirements
 from toollint.sources.python.tools_folder import read_tools_folder, tools_folder_files
 from toollint.sources.python.walk import is_package
-from toollint.sources.reading import Resolved
+from toollint.sources.reader import SourceArgument, SourceContents
 
 
-def read_folder(folder: Path) -> Resolved:
-    """Read a folder as a project, as a project's `tools/`, or as code, whichever it is."""
+def read_python(source: SourceArgument) -> SourceContents:
+    """Read a Python file or a folder: a project, its `tools/`, or code. `pyproject.toml` stands for its folder."""
+    path = Path(source.text)
+    if path.suffix == ".py" and not path.is_dir():
+        return read_python_path(path)
+    folder = path if path.is_dir() else path.parent
     laid_out_as_project = not is_package(folder) and ((folder / "src").is_dir() or tools_folder_files(folder))
     if is_project(folder) or laid_out_as_project:
         return read_project(folder)
@@ -29,28 +33,28 @@ def read_folder(folder: Path) -> Resolved:
     return resolved
 
 
-def read_project(root: Path) -> Resolved:
+def read_project(root: Path) -> SourceContents:
     """Read a project's code and its `tools/*.json`."""
     settings = load_settings(root)
     catalog = collect(select_project(root).files, root, settings, read_requirements(root), for_build=False)
-    return Resolved(catalog, settings, root=root)
+    return SourceContents(catalog, settings, root=root)
 
 
-def read_src(path: Path) -> Resolved:
+def read_src(path: Path) -> SourceContents:
     """Read this code with the `tools/*.json` of the working directory, and its settings if it is a project."""
     project = Path() if is_project(Path()) else enclosing_project(path) or Path()
     settings = load_settings(project)
     files, narrowed = _narrowed(select_path(path), settings)
     catalog = collect(files, Path(), narrowed, read_requirements(project), for_build=False)
-    return Resolved(catalog, settings, root=project)
+    return SourceContents(catalog, settings, root=project)
 
 
-def read_python_path(path: Path) -> Resolved:
+def read_python_path(path: Path) -> SourceContents:
     """Read only the tools defined at this path, with the settings and requirements of the project around it."""
     selection = select_path(path)
     project = enclosing_project(path)
     if project is None:
-        return Resolved(scan_selection(selection, Settings(), Requirements()))
+        return SourceContents(scan_selection(selection, Settings(), Requirements()))
     settings, requirements = load_settings(project), read_requirements(project)
     catalog = scan_selection(selection, settings, requirements)
     unresolved = {name for finding in catalog.findings if finding.check == "unresolved" for name in finding.tools}
@@ -58,14 +62,14 @@ def read_python_path(path: Path) -> Resolved:
         files, narrowed = _narrowed(selection, settings)
         catalog = collect(files, project, narrowed, requirements, for_build=False)
         catalog.entries = [entry for entry in catalog.entries if entry.authoring or entry.spec.name in unresolved]
-    return Resolved(catalog, settings, root=project)
+    return SourceContents(catalog, settings, root=project)
 
 
-def scan_selection(selection: Selection, settings: Settings, requirements: Requirements) -> Catalog:
+def scan_selection(selection: FileSelection, settings: Settings, requirements: Requirements) -> Catalog:
     return scan_python(*_narrowed(selection, settings), requirements)
 
 
-def _narrowed(selection: Selection, settings: Settings) -> tuple[list[SourceFile], Settings]:
+def _narrowed(selection: FileSelection, settings: Settings) -> tuple[list[SourceFile], Settings]:
     """Return the files to scan, and settings whose `include` lets through only the chosen ones."""
     if len(selection.chosen) == len(selection.files):
         return selection.files, settings

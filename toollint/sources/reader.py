@@ -1,4 +1,4 @@
-"""What reading a SOURCE gives."""
+"""What the reader of each kind of SOURCE is given, and what it returns."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,15 @@ from toollint.runtime.spec import Json
 
 
 @dataclass(frozen=True)
-class Resolved:
+class SourceArgument:
+    text: str
+    """The SOURCE as the user typed it."""
+    timeout: float
+    """The seconds that each MCP server gets to start and list its tools."""
+
+
+@dataclass(frozen=True)
+class SourceContents:
     catalog: Catalog
     settings: Settings | None = None
     """The settings of the project that the source belongs to, if it belongs to one."""

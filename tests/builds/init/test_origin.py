@@ -1,7 +1,7 @@
 import pytest
 
 from tests.hooks.projects import write
-from toollint.builds.init.runtime_requirement import runtime_requirement
+from toollint.builds.init.origin import runtime_requirement
 from toollint.builds.notes import dependency_notes
 from toollint.scanner import Requirements, SourceFile
 
