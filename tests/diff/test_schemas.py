@@ -6,7 +6,7 @@ from jsonschema import Draft202012Validator
 
 from toollint.diff import Grade
 from toollint.diff.schemas import schema_changes
-from toollint.runtime.schema.canonical import canonical
+from toollint.runtime.schema import canonical
 
 STRING, INTEGER, NUMBER, NULL = ({"type": name} for name in ("string", "integer", "number", "null"))
 

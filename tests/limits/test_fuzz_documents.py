@@ -18,7 +18,7 @@ from toollint.output import changes, github, json_report, listing, sarif, termin
 from toollint.picker.picker import ToolPicker
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 from toollint.runtime.export.targets import TARGETS
-from toollint.runtime.schema.canonical import canonical
+from toollint.runtime.schema import canonical
 from toollint.sources.data_file import read_document
 
 

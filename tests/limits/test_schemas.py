@@ -10,7 +10,7 @@ from toollint import Contract, InvalidArguments, ToolSpec
 from toollint.diff import Grade
 from toollint.diff.schemas import schema_changes
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
-from toollint.runtime.schema.canonical import canonical
+from toollint.runtime.schema import canonical
 
 NULL = {"type": "null"}
 

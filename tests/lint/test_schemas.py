@@ -4,7 +4,8 @@ import pytest
 from jsonschema import Draft7Validator, Draft202012Validator
 
 from toollint.lint.metaschema import faults
-from toollint.lint.schema_walk import parameters, subschemas
+from toollint.lint.schema_parameters import parameters
+from toollint.runtime.schema import subschemas
 
 VALUES = [None, True, 0, -1, 2.5, "string", "x", [], ["a"], ["a", "a"], ["string", "null"], [1], {}, {"a": 1}]
 PLAIN = ["type", "required", "enum", "minimum", "exclusiveMinimum", "maxLength", "description", "default", "examples"]

@@ -33,7 +33,9 @@ def test_the_two_distributions_agree():
         for folder in (".", "toollint-runtime")
     )
     assert (small["version"], small["requires-python"]) == (full["version"], full["requires-python"])
-    assert small["dependencies"] == [line for line in full["dependencies"] if line.startswith("jsonschema")]
+    assert small["dependencies"] == [
+        line for line in full["dependencies"] if line.startswith(("jsonschema", "referencing"))
+    ]
 
 
 def test_the_code_imports_only_itself_jsonschema_and_the_standard_library():

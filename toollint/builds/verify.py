@@ -15,7 +15,7 @@ from toollint.core.errors import InputError
 from toollint.core.findings import Severity
 from toollint.runtime import ContractError, ContractTooNew, ToolSpec
 from toollint.runtime.contract import stored
-from toollint.runtime.schema.canonical import canonical, same_text
+from toollint.runtime.schema import canonical, same_text
 from toollint.runtime.spec import Json
 from toollint.scanner import Requirements, SourceFile, scan_python
 from toollint.scanner.frameworks import FRAMEWORKS

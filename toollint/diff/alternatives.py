@@ -6,10 +6,10 @@ from itertools import combinations
 from typing import Any
 
 from toollint.diff.keywords import APPLIES_TO
-from toollint.runtime.schema.graph import NOTES, Node, spelled
+from toollint.runtime.schema import NOTES, SCALAR_TYPES, Node, spelled
 from toollint.runtime.spec import Json
 
-_TYPES = {type(None): "null", bool: "boolean", int: "integer", float: "number", str: "string", list: "array"}
+_TYPES = {**SCALAR_TYPES, list: "array"}
 _NESTING = 16
 _WIDE = 64
 """Past this many members, trying every pair of a union takes too long."""

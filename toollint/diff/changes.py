@@ -6,7 +6,7 @@ from typing import Any
 
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Severity
-from toollint.runtime.schema.graph import spelled
+from toollint.runtime.schema import spelled
 
 
 class Grade(Enum):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from toollint.diff.changes import NOT_KNOWN, Edit, Effect, differing, shown, transition
-from toollint.runtime.schema.graph import spelled
+from toollint.runtime.schema import spelled
 from toollint.runtime.spec import Json
 
 _Judge = Callable[[str, Json, Json], Effect | None]

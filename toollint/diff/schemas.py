@@ -8,7 +8,7 @@ from typing import Any
 from toollint.diff.alternatives import Alternatives, covers, likely_partners, required, share_a_type, type_of
 from toollint.diff.changes import NOT_KNOWN, Edit, Effect, Grade, shown
 from toollint.diff.keywords import APPLIES_TO, keyword_edits
-from toollint.runtime.schema.graph import NOTES, UNORDERED, Node, colours, read_graph, spelled
+from toollint.runtime.schema import COMBINATORS, IN_PLACE, NOTES, Node, colours, read_graph, spelled
 from toollint.runtime.spec import Json
 
 Path = tuple[str, ...]
@@ -16,9 +16,8 @@ Path = tuple[str, ...]
 
 _PARTS = {"items": "[]", "additionalProperties": ".*", "propertyNames": ".(keys)"}
 """Keywords whose schema describes a part of the value, and allows anything if it is missing."""
-_CONDITIONS = UNORDERED | {"not", "contains", "dependentSchemas"}
+_CONDITIONS = {*COMBINATORS, "not", "contains", "dependentSchemas"}
 """Keywords that can only rule values out."""
-_IN_PLACE = _CONDITIONS | {"if", "then", "else"}
 _DIALECT_BOUND = {"prefixItems", "additionalItems", "dependencies", "dependentRequired", "dependentSchemas"}
 _DIALECT_BOUND |= {"unevaluatedItems", "unevaluatedProperties", "minContains", "maxContains"}
 _LOOKAHEAD = 3
@@ -238,7 +237,7 @@ class _Walk:
 
         def agree(colour: dict[Node, int]) -> bool:
             sides = [
-                sorted((str(keyword in UNORDERED or key), colour[side[key]]) for key in side) for side in (old, new)
+                sorted((str(keyword in COMBINATORS or key), colour[side[key]]) for key in side) for side in (old, new)
             ]
             return sides[0] == sides[1]
 
@@ -271,7 +270,7 @@ def _mentions(owner: Node, name: str) -> bool:
         dependents = spelled([node.keywords.get(key) for key in ("required", "dependentRequired", "dependencies")])
         if any(key == name for _, key in node.children) or spelled(name) in dependents or "$ref" in node.keywords:
             return True
-        fresh = {child for (keyword, _), child in node.children.items() if keyword in _IN_PLACE} - seen
+        fresh = {child for (keyword, _), child in node.children.items() if keyword in _CONDITIONS | IN_PLACE} - seen
         seen |= fresh
         queue += fresh
     return False

@@ -10,8 +10,7 @@ from toollint.diff.changes import NOT_KNOWN, Comparison, Grade, differing, trans
 from toollint.diff.renames import probable_renames
 from toollint.diff.schemas import schema_changes
 from toollint.runtime import ToolSpec
-from toollint.runtime.schema.canonical import same_text
-from toollint.runtime.schema.graph import spelled
+from toollint.runtime.schema import same_text, spelled
 from toollint.sources.lists.tool_list import ListedEntry
 
 _PROMISES = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}

@@ -9,8 +9,7 @@ from toollint.core.catalog import Catalog, Entry, LostText
 from toollint.core.config import Settings
 from toollint.core.findings import Finding, Severity
 from toollint.lint.blank import is_blank
-from toollint.lint.schema_walk import Subschema, subschemas
-from toollint.runtime.schema.shape import Schema
+from toollint.runtime.schema import Schema, Subschema, subschemas
 
 _Result = TypeVar("_Result")
 
@@ -35,7 +34,7 @@ class Context:
     def nodes(self, root: Schema) -> Sequence[Subschema]:
         """Return a schema's subschemas, which are walked once for all rules."""
         if id(root) not in self._walks:  # The walk holds its root, so the id is not reused.
-            self._walks[id(root)] = list(subschemas(root))
+            self._walks[id(root)] = subschemas(root)
         return self._walks[id(root)]
 
 

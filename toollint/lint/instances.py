@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from toollint.lint.context import Context
-from toollint.runtime.schema.shape import Schema
+from toollint.runtime.schema import SCALAR_TYPES, Schema
 
 _NOTES = frozenset({"description", "title", "default", "examples", "example", "$schema"})
 _PATTERN_SECONDS = 0.1
@@ -22,7 +22,6 @@ _REVISITING = frozenset({"$ref", "$dynamicRef", "$recursiveRef", "unevaluatedIte
 """The keywords by which one subschema can be applied to one value many times."""
 _MESSAGE_LENGTH = 160
 _REPEAT = re.compile(r"\{(\d+)")
-_PLAIN_TYPES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
 @dataclass(frozen=True)
@@ -43,13 +42,13 @@ def misfit(context: Context, value: Any, schema: Schema, root: Schema) -> Misfit
 
 
 def _plainly_fits(value: Any, schema: Schema) -> bool:
-    """Settle the commonest shapes, which spares most runs the import of jsonschema."""
+    """Accept the most common cases directly, so that most runs need not import jsonschema."""
     keywords = schema.keys() - _NOTES
     if keywords == {"anyOf"} and isinstance(schema["anyOf"], list):
-        return {"type": _PLAIN_TYPES.get(type(value), "")} in schema["anyOf"]
+        return {"type": SCALAR_TYPES.get(type(value), "")} in schema["anyOf"]
     if isinstance(value, str) and isinstance(choices := schema.get("enum"), list) and value in choices:
         keywords.remove("enum")
-    return not keywords or (keywords == {"type"} and schema["type"] == _PLAIN_TYPES.get(type(value)))
+    return not keywords or (keywords == {"type"} and schema["type"] == SCALAR_TYPES.get(type(value)))
 
 
 class _Checker:
@@ -92,7 +91,7 @@ class _Checker:
             error = best_match(self._validator(dialect, root).descend(*json.loads(question)))
         except _SlowPatternError as slow:
             self._overruns += 1
-            return Misfit(f"the pattern {_shortened(repr(str(slow)))} takes too long to match it", is_proved=False)
+            return Misfit(f"the pattern {shortened(repr(str(slow)))} takes too long to match it", is_proved=False)
         except RecursionError:
             self._overruns += 1
             return None
@@ -101,7 +100,7 @@ class _Checker:
         if error is None:
             return None
         steps = ".".join(map(str, error.absolute_path))
-        return Misfit(_shortened(f"at '{steps}', {error.message}" if steps else error.message))
+        return Misfit(shortened(f"at '{steps}', {error.message}" if steps else error.message))
 
     def _validator(self, dialect: str, root: Schema | None) -> Any:
         from referencing import Registry
@@ -138,7 +137,7 @@ class _Checker:
 
     @property
     def _patience(self) -> float:
-        """The share of its allowance that a check gets. It shrinks, so that thousands of endless checks end soon."""
+        """The fraction of the usual time and step limits to allow. It drops once many checks have hit a limit."""
         return 1 if self._overruns < _MOST_OVERRUNS else _SHORT_SHARE
 
     def _pattern(self, _validator: Any, pattern: str, instance: Any, _schema: Schema) -> Iterator[Exception]:
@@ -168,6 +167,6 @@ def _multiple_of(validator: Any, step: float, instance: Any, _schema: Schema) ->
         yield ValidationError(f"{instance!r} is not a multiple of {step!r}")
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str) -> str:
     half = _MESSAGE_LENGTH // 2
     return text if len(text) <= _MESSAGE_LENGTH else f"{text[:half]} ... {text[-half:]}"

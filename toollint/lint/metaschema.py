@@ -2,7 +2,7 @@
 
 A keyword's validity does not depend on its neighbours, and tools repeat the same few keywords. So each is reduced to
 what the meta-schema can tell apart, and jsonschema sees each reduced form once. It is not even imported for the
-everyday forms that every dialect since draft 4 accepts.
+common forms that every dialect since draft 4 accepts.
 """
 
 import json
@@ -11,18 +11,25 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 
-from toollint.lint.schema_walk import Subschema, subschemas
-from toollint.runtime.schema.shape import JSON_TYPES, SCHEMA_MAPS, Schema, holds_schemas, resolve
+from toollint.lint.instances import shortened
+from toollint.runtime.schema import (
+    DRAFT_2020,
+    JSON_TYPES,
+    SCHEMA_MAPS,
+    Schema,
+    Subschema,
+    map_children,
+    resolve,
+    subschemas,
+)
 
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
-_DEFAULT_DIALECT = "https://json-schema.org/draft/2020-12/schema"
 _FREE_TEXT = frozenset({"description", "title", "$comment", "format", "pattern"})
 _ANY_VALUE = frozenset({"default", "const"})
 # Draft 4 makes these depend on a neighbour.
 _COMPANIONS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
-_MESSAGE_LENGTH = 160
 
 
 @dataclass(frozen=True)
@@ -37,13 +44,13 @@ class Fault:
 def faults(root: Schema, nodes: Sequence[Subschema] | None = None) -> Iterator[Fault]:
     """Yield what is wrong with a schema, by the dialect that it declares or else by 2020-12."""
     declared = root.get("$schema")
-    dialect = declared if isinstance(declared, str) else _DEFAULT_DIALECT
-    nodes = nodes or list(subschemas(root))
+    dialect = declared if isinstance(declared, str) else DRAFT_2020
+    nodes = nodes or subschemas(root)
     # Below an `$id`, references start from that schema rather than from the root.
     has_one_base = not any("$id" in node.schema for node in nodes[1:])
     for node in nodes:
         for keyword, value in node.schema.items():
-            if _is_everyday(keyword, value):
+            if _is_plainly_valid(keyword, value):
                 continue
             if keyword == "$ref" and isinstance(value, str):
                 if has_one_base and value.startswith("#/") and not isinstance(resolve(root, value), Mapping | bool):
@@ -58,7 +65,7 @@ def faults(root: Schema, nodes: Sequence[Subschema] | None = None) -> Iterator[F
                 yield Fault(node.parameter, keyword, _reason(dialect, json.dumps(fragment, default=repr)) or "")
 
 
-def _is_everyday(keyword: str, value: Any) -> bool:
+def _is_plainly_valid(keyword: str, value: Any) -> bool:
     if isinstance(value, str) and (keyword in _FREE_TEXT or (keyword == "type" and value in JSON_TYPES)):
         return True
     if isinstance(value, list) and value and keyword == "anyOf":
@@ -73,13 +80,9 @@ def _is_everyday(keyword: str, value: Any) -> bool:
 
 
 def _without_subschemas(keyword: str, value: Any) -> Any:
-    if not holds_schemas(keyword, value):
-        return value
-    if isinstance(value, list):
-        return [{} if isinstance(child, Mapping) else child for child in value]
-    if keyword in SCHEMA_MAPS:
+    if keyword in SCHEMA_MAPS and isinstance(value, Mapping):
         return {name: child for name, child in value.items() if not isinstance(child, Mapping)}
-    return {}
+    return map_children(keyword, value, lambda _, child: {} if isinstance(child, Mapping) else child)
 
 
 def _reduced(keyword: str, value: Any) -> Any:
@@ -97,9 +100,7 @@ def _reason(dialect: str, fragment: str) -> str | None:
     if error is None:
         return None
     # Of several accepted forms, the first is the usual one.
-    message: str = (error.context or [error])[0].message
-    if len(message) > _MESSAGE_LENGTH:
-        message = f"{message[: _MESSAGE_LENGTH // 2]} ... {message[-_MESSAGE_LENGTH // 2 :]}"
+    message = shortened((error.context or [error])[0].message)
     steps = list(error.absolute_path)[1:]
     return f"at '{steps[0]}', {message}" if steps and isinstance(steps[0], str) else message
 

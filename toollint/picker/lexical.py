@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from toollint.core.errors import InputError
-from toollint.lint.schema_walk import subschemas
 from toollint.picker.terms import STOP_WORDS, fragments, words
 from toollint.runtime import ToolSpec
+from toollint.runtime.schema import subschemas
 from toollint.similarity.words import stem
 
 Scores = NDArray[np.float32]

@@ -30,7 +30,7 @@ def chosen_embedder(setting: str | None, *, for_build: bool) -> str | None:
     return None if setting == NO_MODEL else setting
 
 
-class Embedder:
+class OnnxEmbedder:
     """A sentence model in ONNX form, with mean pooling."""
 
     def __init__(self, model: Path, tokenizer: Path) -> None:
@@ -66,12 +66,12 @@ class Embedder:
 
 
 @cache
-def load_embedder(name: str = MODEL) -> Embedder:
+def load_embedder(name: str = MODEL) -> OnnxEmbedder:
     """Load the model from the hub or its cache, or from the folder `name`. Any failure is an `InputError`."""
     if not _is_installed():
         raise InputError(f"The embedder {name} needs an extra: pip install 'toollint-build[semantic]'")
     try:
-        return Embedder(*(_from_hub() if name == MODEL else _from_folder(Path(name))))
+        return OnnxEmbedder(*(_from_hub() if name == MODEL else _from_folder(Path(name))))
     except Exception as error:  # These libraries share no narrower class.
         cause = " ".join(str(error).split()).rstrip(".")
         raise InputError(

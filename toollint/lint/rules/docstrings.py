@@ -6,7 +6,8 @@ from toollint.core.findings import Finding, Severity
 from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, quoted_list
 from toollint.lint.mentions import documented_names
-from toollint.lint.schema_walk import parameters, subschemas
+from toollint.lint.schema_parameters import parameters
+from toollint.runtime.schema import subschemas
 
 
 def lost_documentation(context: Context) -> Iterator[Finding]:

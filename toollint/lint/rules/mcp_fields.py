@@ -14,7 +14,7 @@ from toollint.lint.targets.survey import (
     subject,
     surveyed,
 )
-from toollint.runtime.schema.shape import Node
+from toollint.runtime.schema import Subschema
 
 _HTTP_TOKEN = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _LABEL = r"[A-Za-z](?:[A-Za-z0-9-]*[A-Za-z0-9])?"
@@ -110,7 +110,7 @@ def invalid_metadata(context: Context) -> Iterator[Finding]:
                 yield objection_finding("invalid_metadata", fault, objections, [entry], remedy)
 
 
-def _header_fault(node: Node, taken: set[str]) -> str | None:
+def _header_fault(node: Subschema, taken: set[str]) -> str | None:
     header = node.schema["x-mcp-header"]
     if not isinstance(header, str) or not _HTTP_TOKEN.fullmatch(header):
         return f"{header!r:.60}, which is not an HTTP token"

@@ -8,7 +8,7 @@ from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, lost_text
 from toollint.lint.leaks import leaks
 from toollint.lint.mentions import documented_names
-from toollint.lint.schema_walk import Parameter, parameters
+from toollint.lint.schema_parameters import SchemaParameter, parameters
 
 
 def required_after_optional(context: Context) -> Iterator[Finding]:
@@ -142,7 +142,7 @@ def leaked_parameter(context: Context) -> Iterator[Finding]:
             yield finding("leaked_parameter", severity, message, [entry], remedy=leak.remedy, parameter=leak.name)
 
 
-def _lacks_description(entry: Entry, parameter: Parameter) -> bool:
+def _lacks_description(entry: Entry, parameter: SchemaParameter) -> bool:
     if authoring := entry.authoring:
         if lost_text(entry, parameter.path):
             return False  # `lost_documentation` reports it, with the cause.
@@ -153,7 +153,7 @@ def _lacks_description(entry: Entry, parameter: Parameter) -> bool:
     return is_blank(parameter.description)
 
 
-def _fault(entry: Entry, parameter: Parameter, reaches_model: bool) -> str:
+def _fault(entry: Entry, parameter: SchemaParameter, reaches_model: bool) -> str:
     if reaches_model and entry.authoring:
         cause = f"which {entry.authoring.framework} does not copy into inputSchema"
         return f"is described only in the tool's description or docstring, {cause}"
@@ -168,7 +168,7 @@ def _fault(entry: Entry, parameter: Parameter, reaches_model: bool) -> str:
     return fault
 
 
-def _remedy(entry: Entry, parameter: Parameter) -> str:
+def _remedy(entry: Entry, parameter: SchemaParameter) -> str:
     if entry.authoring is None:
         return f"Add a \"description\" to '{parameter.name}' that says what it means and what value to give."
     if parameter.is_nested:

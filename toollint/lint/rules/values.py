@@ -12,8 +12,7 @@ from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.lint.instances import Misfit, misfit
 from toollint.lint.metaschema import faults
-from toollint.lint.schema_walk import Subschema
-from toollint.runtime.schema.shape import Schema, resolve
+from toollint.runtime.schema import Schema, Subschema, resolve
 
 _SEVERAL = 5
 _ADMITS_NONE = re.compile(r"(?:\| *None|None *\||\bOptional\[|\[None\]|\bUnion\[.*\bNone\b)")

@@ -8,23 +8,23 @@ from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.runtime.export.constructs import Use, uses_in
-from toollint.runtime.export.targets import REFUSED, TARGETS, Limit, Outcome, Target
-from toollint.runtime.schema.shape import Node, Schema, nodes_of
+from toollint.runtime.export.targets import REFUSED, TARGETS, Limit, Reaction, Target
+from toollint.runtime.schema import Schema, Subschema
 
-Objection = tuple[str, Outcome]
+Objection = tuple[str, Reaction]
 """A target's name, perhaps with a remark, and what it does."""
 
 
 @dataclass(frozen=True)
 class SurveyedTool:
     entry: Entry
-    nodes: list[Node]
+    nodes: list[Subschema]
     uses: list[tuple[Use, list[Objection]]]
     """Only those that a chosen target objects to."""
 
 
 @dataclass(frozen=True)
-class Request:
+class OfferedTools:
     """Tools that a model is sure to be offered at once."""
 
     label: str
@@ -75,7 +75,7 @@ def objection_finding(
     """Make one finding that names every target that objects. It is an error if one of them refuses."""
     clauses: list[str] = []
     named: set[str] = set()
-    for outcome in Outcome:
+    for outcome in Reaction:
         names = [
             name for name in dict.fromkeys(name for name, its in objections if its is outcome) if name not in named
         ]
@@ -86,7 +86,7 @@ def objection_finding(
     return finding(check, severity, f"{fault}: {'; '.join(clauses)}.", entries, remedy=remedy, parameter=parameter)
 
 
-def requests(context: Context) -> Iterator[Request]:
+def requests(context: Context) -> Iterator[OfferedTools]:
     """Yield each toolset and each independent tool. Of merged sources, the largest group of each goes together."""
     groups: dict[tuple[int, str | int | None], list[SurveyedTool]] = defaultdict(list)
     for position, tool in enumerate(surveyed(context)):
@@ -94,12 +94,12 @@ def requests(context: Context) -> Iterator[Request]:
         groups[entry.source, entry.spec.toolset if entry.offered_with(entry) else position].append(tool)
     largest = {key[0]: key for key in sorted(groups, key=lambda key: len(groups[key]))}
     if len(largest) > 1:
-        yield Request("The merged list", [tool for _, key in sorted(largest.items()) for tool in groups.pop(key)])
+        yield OfferedTools("The merged list", [tool for _, key in sorted(largest.items()) for tool in groups.pop(key)])
     for (_, toolset), tools in groups.items():
         if len(tools) == 1:
-            yield Request(f"Tool '{tools[0].entry.spec.name}'", tools)
+            yield OfferedTools(f"Tool '{tools[0].entry.spec.name}'", tools)
         else:
-            yield Request("The tool list" if toolset is None else f"Toolset '{toolset}'", tools)
+            yield OfferedTools("The tool list" if toolset is None else f"Toolset '{toolset}'", tools)
 
 
 def _survey(context: Context) -> list[SurveyedTool]:
@@ -108,7 +108,8 @@ def _survey(context: Context) -> list[SurveyedTool]:
     tools = []
     for entry in context.catalog.entries:
         standard = entry.authoring.standard_schema if entry.authoring else None
-        nodes = nodes_of(entry.spec.input_schema if standard is None else standard)
+        walked = context.nodes(entry.spec.input_schema if standard is None else standard)
+        nodes = [node for node in walked if node.is_used]
         uses = []
         for use in dict.fromkeys(uses_in(nodes, minded)):
             objections = objections_to(use.construct, targets)

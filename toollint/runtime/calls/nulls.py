@@ -1,4 +1,4 @@
-"""The way back for arguments that were written under a strict mode's form of a schema."""
+"""Remove the nulls that a model in strict mode sends for the optional properties that it means to leave out."""
 
 from collections.abc import Iterator, Mapping
 from operator import is_
@@ -7,7 +7,7 @@ from typing import Any
 from jsonschema.exceptions import UnknownType
 from referencing.exceptions import Unresolvable
 
-from ..schema.shape import resolve
+from ..schema import UNIONS, reached
 from .validators import dialect_of, validator_of
 
 
@@ -30,10 +30,10 @@ class _NullDropper:
         self._root = root
         self._validator = validator
         self._dropped: dict[tuple[int, ...], tuple[Any, Any]] = {}
-        """Each result, beside the value that it is for, so that no `id` is used again."""
+        """Results by `id`. Each keeps its value alive, so that Python cannot reuse that `id`."""
 
     def drop(self, value: Any, schemas: list[Any], entered: frozenset[int] = frozenset()) -> Any:
-        """The members of a union meet the same parts, so each is read once, and copied only if it changes."""
+        """Return the value without those nulls. It is cached, as each union member revisits the same parts."""
         if not _holds_null(value):
             return value
         key = id(value), *map(id, schemas)
@@ -42,7 +42,7 @@ class _NullDropper:
         return self._dropped[key][1]
 
     def _drop(self, value: Any, schemas: list[Any], entered: frozenset[int]) -> Any:
-        parts = list(self._conjuncts(schemas, set(entered)))
+        parts = list(reached(self._root, schemas, ["allOf"], entered))
         if isinstance(value, list):
             items = [self.drop(item, [_slot(part, index) for part in parts]) for index, item in enumerate(value)]
             value = value if all(map(is_, items, value)) else items
@@ -50,11 +50,11 @@ class _NullDropper:
             kept = dict(self._kept(value, parts))
             value = value if len(kept) == len(value) and all(map(is_, kept.values(), value.values())) else kept
         entered |= {id(part) for part in parts}
-        for members in (part[keyword] for part in parts for keyword in ("anyOf", "oneOf") if keyword in part):
+        for members in (part[keyword] for part in parts for keyword in UNIONS if keyword in part):
             if not any(self._fits(value, member) for member in members):
                 readings = [(self.drop(value, [member], entered), member) for member in members]
                 fitting = (reading for reading, member in readings if self._fits(reading, member))
-                # If none fits, the barest reading keeps nulls out of the faults that the model is told of.
+                # If none fits, take the one with the fewest keys, so that the error does not blame these nulls.
                 value = next(fitting, min((reading for reading, _ in readings), key=len, default=value))
         return value
 
@@ -64,13 +64,6 @@ class _NullDropper:
             declared = [part["properties"][name] for part in parts if name in part.get("properties", ())]
             if item is not None or name in required or all(self._fits(None, each) for each in declared):
                 yield name, self.drop(item, declared)
-
-    def _conjuncts(self, schemas: list[Any], seen: set[int]) -> Iterator[Mapping[str, Any]]:
-        for schema in schemas:
-            if isinstance(schema, Mapping) and id(schema) not in seen:
-                seen.add(id(schema))
-                yield schema
-                yield from self._conjuncts([resolve(self._root, schema.get("$ref")), *schema.get("allOf", ())], seen)
 
     def _fits(self, value: Any, schema: Any) -> bool:
         try:

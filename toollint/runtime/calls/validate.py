@@ -12,7 +12,7 @@ from jsonschema import ValidationError, validators
 from referencing.exceptions import Unresolvable
 
 from ..errors import ContractError, InvalidArguments
-from ..schema.shape import JSON_TYPES
+from ..schema import JSON_TYPES
 from ..spec import Json, ToolSpec
 from .faults import Fault, explain, path_text, shown
 from .nulls import drop_strict_nulls

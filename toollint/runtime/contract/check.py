@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ..calls.faults import path_text, shown
-from ..schema.canonical import canonical, same_text
+from ..schema import canonical, same_text
 from ..spec import ToolSpec
 
 _ABSENT = object()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from ..schema.shape import COMBINATORS, Node, cycle_in
+from ..schema import COMBINATORS, Subschema, cycle_in
 
 _TYPING = frozenset({"type", "enum", "const", "$ref", "$dynamicRef", *COMBINATORS})
 _PATTERN_PIECE = re.compile(r"\\k<|\\.|\[(?:\\.|[^\]\\])*+\]?|\(\?(?:<?[=!]|P=)", re.DOTALL)
@@ -28,7 +28,7 @@ class Use:
     """False if a library wrote it, so that it deserves a finding only where it is sure to be refused."""
 
 
-def uses_in(nodes: list[Node], minded: Collection[str]) -> Iterator[Use]:
+def uses_in(nodes: list[Subschema], minded: Collection[str]) -> Iterator[Use]:
     """Yield at least the uses of the constructs in `minded`."""
     root = nodes[0]
     if "type" not in root.schema:
@@ -50,7 +50,7 @@ def uses_in(nodes: list[Node], minded: Collection[str]) -> Iterator[Use]:
             yield Use("required_recursion", endless.parameter, "recursion through required properties")
 
 
-def _structure(node: Node) -> Iterator[Use]:
+def _structure(node: Subschema) -> Iterator[Use]:
     schema, types = node.schema, node.types
     if "array" in types and "items" not in schema and not any("items" in each.schema for each in node.family()):
         yield Use("tuple" if "prefixItems" in schema else "no_items", node.parameter)
@@ -70,12 +70,12 @@ def _structure(node: Node) -> Iterator[Use]:
             yield Use("untyped_item", node.parameter)
 
 
-def _implies_type(node: Node) -> bool:
+def _implies_type(node: Subschema) -> bool:
     """An export can add the type that `properties` or `items` implies."""
     return any(keyword in node.schema for keyword in ("type", "enum", "const", "properties", "items"))
 
 
-def _patterns(node: Node) -> Iterator[Use]:
+def _patterns(node: Subschema) -> Iterator[Use]:
     keyed = node.schema.get("patternProperties")
     for pattern in (node.schema.get("pattern"), *(keyed if isinstance(keyed, dict) else ())):
         if isinstance(pattern, str):
@@ -85,7 +85,7 @@ def _patterns(node: Node) -> Iterator[Use]:
                     yield Use(construct, node.parameter, words, not pattern.startswith(_PYDANTIC_DECIMAL))
 
 
-def _strict(node: Node, minded: Collection[str]) -> Iterator[Use]:
+def _strict(node: Subschema, minded: Collection[str]) -> Iterator[Use]:
     schema, parameter = node.schema, node.parameter
     if not node.is_test and _is_open(node):
         yield Use("open_object", parameter)
@@ -102,13 +102,13 @@ def _strict(node: Node, minded: Collection[str]) -> Iterator[Use]:
         yield Use("compound_constant", parameter, 'an object or array in "enum" or "const"')
 
 
-def constants(node: Node) -> list[object]:
+def constants(node: Subschema) -> list[object]:
     """Return the values of `enum` and `const`."""
     values = node.schema.get("enum")
     return [*(values if isinstance(values, list) else ()), *([node.schema["const"]] if "const" in node.schema else ())]
 
 
-def _is_open(node: Node) -> bool:
+def _is_open(node: Subschema) -> bool:
     """An object that lists its properties and says nothing of others is not open: a strict export closes it."""
     extra = node.schema.get("additionalProperties", node.schema.get("unevaluatedProperties"))
     if node.schema.get("patternProperties") or extra is True or isinstance(extra, dict):
@@ -118,7 +118,7 @@ def _is_open(node: Node) -> bool:
     return not any(each.properties or constants(each) for each in node.family())
 
 
-def _can_be_rewritten(node: Node, keyword: str) -> bool:
+def _can_be_rewritten(node: Subschema, keyword: str) -> bool:
     """Tell whether an export can say the same without this keyword."""
     value = node.schema[keyword]
     if keyword == "uniqueItems":
@@ -130,24 +130,24 @@ def _can_be_rewritten(node: Node, keyword: str) -> bool:
     return keyword == "oneOf" and are_exclusive(node.beside.get("oneOf", []))
 
 
-def are_exclusive(members: list[Node]) -> bool:
+def are_exclusive(members: list[Subschema]) -> bool:
     """Where no value can match two members, `oneOf` means the same as `anyOf`."""
     members = [referent(each) for each in members]
     kinds = [["number" if kind == "integer" else kind for kind in each.types] for each in members]
     return _are_disjoint(kinds) or _are_disjoint([constants(each) for each in members]) or tag_of(members) is not None
 
 
-def referent(node: Node) -> Node:
+def referent(node: Subschema) -> Subschema:
     return node.beside.get("$ref", [node])[0]
 
 
-def tag_of(members: list[Node]) -> str | None:
+def tag_of(members: list[Subschema]) -> str | None:
     """Return the property whose value tells these objects apart, if one does."""
     names = members[0].properties if members else ()
     return next((tag for tag in names if _are_disjoint([_tag_values(each, tag) for each in members])), None)
 
 
-def _tag_values(member: Node, tag: str) -> list[object]:
+def _tag_values(member: Subschema, tag: str) -> list[object]:
     tags = (child for held, name, child in member.children if (held, name) == ("properties", tag))
     return [value for child in tags for value in constants(child)]
 

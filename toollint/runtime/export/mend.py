@@ -7,7 +7,17 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, cast
 
-from ..schema.shape import COMBINATORS, SCHEMA_MAPS, Node, dotted, holds_schemas, nodes_of, resolve
+from ..schema import (
+    COMBINATORS,
+    DEFINITIONS,
+    SCALAR_TYPES,
+    Subschema,
+    dotted,
+    holds_schemas,
+    map_children,
+    nodes_of,
+    resolve,
+)
 from ..spec import Json
 from .constructs import constants
 
@@ -19,9 +29,8 @@ _INTERACTING = (
     {"items", "prefixItems", "unevaluatedItems", "contains", "minContains", "maxContains"},
     {"if", "then", "else"},
 )
-_DROPPED = frozenset({"$schema", "$id", "$defs", "definitions", "$anchor"})
+_DROPPED = frozenset({"$schema", "$id", "$anchor", *DEFINITIONS})
 _MOST_TUPLES = 4
-_TYPE_NAMES = {str: "string", bool: "boolean", int: "integer", float: "number", type(None): "null"}
 
 
 class Unfit(Exception):
@@ -32,7 +41,7 @@ def place(parameter: str | None) -> str:
     return "the input schema" if parameter is None else f"parameter '{parameter}'"
 
 
-def editable(node: Node) -> Json:
+def editable(node: Subschema) -> Json:
     """Return the schema of a node of a mended copy, which is ours to change."""
     return cast(Json, node.schema)
 
@@ -113,13 +122,9 @@ class _Copier:
             if not is_free and (fault := _fault(json.dumps({keyword: value}))):
                 raise Unfit(f'{place(parameter)} has a "{keyword}" that is not valid JSON Schema: {fault}')
             return copy.deepcopy(value)
-        if isinstance(value, list):
-            return [self._member(each, parameter) for each in value]
         if keyword == "properties":
             return {name: self._member(each, dotted(parameter, name)) for name, each in value.items()}
-        if keyword in SCHEMA_MAPS:
-            return {name: self._member(each, parameter) for name, each in value.items()}
-        return self.copy(value, parameter)
+        return map_children(keyword, value, lambda _, each: self._member(each, parameter))
 
     def _member(self, value: object, parameter: str | None) -> Json | bool:
         if not isinstance(value, Mapping | bool):
@@ -171,10 +176,10 @@ def _merged(outer: Json, inner: Json) -> Json | None:
     return {**inner, **outer}
 
 
-def _spell_out(node: Node) -> None:
+def _spell_out(node: Subschema) -> None:
     schema = editable(node)
     if "type" not in schema and not any(each.types for each in node.family()):
-        kinds = {_TYPE_NAMES.get(type(value)) for value in constants(node)}
+        kinds = {SCALAR_TYPES.get(type(value)) for value in constants(node)}
         if not kinds and ("properties" in schema) != ("items" in schema):
             kinds = {"object" if "properties" in schema else "array"}
         if kinds and None not in kinds:
@@ -192,7 +197,7 @@ def _spell_out(node: Node) -> None:
             schema["items"] = {"anyOf": list(slots)}
 
 
-def _tuples_around(node: Node) -> int:
+def _tuples_around(node: Subschema) -> int:
     count = 0
     while node.parent:
         count, node = count + (node.keyword == "prefixItems"), node.parent

@@ -2,19 +2,29 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from ..schema.shape import nodes_of
+from ..schema import Subschema, nodes_of
 from ..spec import Json, ToolSpec
-from .mend import Unfit, mended, object_rooted
+from .constructs import uses_in
+from .mend import Unfit, mended, object_rooted, place
 from .names import is_spelled, original_name, stand_ins
-from .refusals import refusals
 from .sizes import REQUEST_MEASURES, SCHEMA_MEASURES, excesses, sizes
 from .strict import close_objects, require_all, simplify
-from .targets import TARGETS, Target
+from .targets import REFUSED, TARGETS, Target
 
 __all__ = ["EXPORT_TARGETS", "Export", "Refusal", "export_tools", "original_name"]
+
+_FAULTS = {
+    "open_object": "takes arbitrary keys, which a strict mode cannot express (use a list of key and value objects)",
+    "untyped": "has no type",
+    "untyped_item": "has items of no type",
+    "no_items": 'is an array without "items"',
+    "tuple": 'is a tuple without "items"',
+    "stray_properties": 'has "properties" but is of type {}',
+    "undefined_required": "requires {}, which it does not define",
+}
 
 
 @dataclass(frozen=True)
@@ -135,9 +145,24 @@ def _fitted(source: Json, rules: Target) -> tuple[Json, list[str | None], Counte
     nodes = nodes_of(schema)
     amounts = sizes(nodes)
     too_large = (f"the input schema has {excess}" for excess in excesses(amounts, rules, SCHEMA_MEASURES))
-    if reasons := dict.fromkeys([*refusals(nodes, rules), *too_large]):
+    if reasons := dict.fromkeys([*_objections(nodes, rules), *too_large]):
         raise Unfit(*reasons)
     closed = close_objects(schema) if rules.strict else []
     if rules is TARGETS["openai-strict"]:
         require_all(schema)
     return schema, closed, amounts
+
+
+def _objections(nodes: list[Subschema], target: Target) -> Iterator[str]:
+    refused = {construct for construct, outcome in target.constructs.items() if outcome is REFUSED}
+    if target.strict:
+        refused.add("undefined_required")  # Once the object is closed, nothing could satisfy it.
+    for use in uses_in(nodes, refused):
+        kind, _, value = use.construct.partition(":")
+        if use.construct in refused or (kind == "format" and value not in (target.formats or ())):
+            wording = "has {} at its root" if kind == "root" else _FAULTS.get(kind, "uses {}")
+            yield f"{place(use.parameter)} {wording.format(use.detail)}"
+    if (spelling := target.parameter_names) and spelling.outcome is REFUSED:
+        for name in nodes[0].properties:
+            if not is_spelled(name, spelling):
+                yield f"{place(name)} needs a name of at most {spelling.length} of [{spelling.characters}]"

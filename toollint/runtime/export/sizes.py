@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ..schema.shape import Node
+from ..schema import UNIONS, Subschema
 from .constructs import constants, referent
 from .targets import Target
 
@@ -23,7 +23,7 @@ REQUEST_MEASURES = {
 """These add up over the tools of a request."""
 
 
-def sizes(nodes: list[Node]) -> Counter[str]:
+def sizes(nodes: list[Subschema]) -> Counter[str]:
     """Measure one tool, whose schema may be malformed."""
     amounts = Counter(levels=nodes[0].levels, request_tools=1)
     for node in nodes:
@@ -48,5 +48,5 @@ def excesses(amounts: Counter[str], target: Target, measures: dict[str, str]) ->
             yield f"{amounts[measure]:,} {measures[measure]}, over the limit of {limit.maximum:,}"
 
 
-def _is_union(node: Node) -> bool:
-    return len(node.types) > 1 or "anyOf" in node.schema or "oneOf" in node.schema
+def _is_union(node: Subschema) -> bool:
+    return len(node.types) > 1 or not node.schema.keys().isdisjoint(UNIONS)

@@ -1,12 +1,12 @@
 """The strict modes' form of a schema."""
 
-from ..schema.shape import Node, nodes_of
+from ..schema import IN_PLACE, Subschema, nodes_of
 from ..spec import Json
 from .constructs import are_exclusive, constants, referent, tag_of
 from .mend import OBJECT_KEYWORDS, Unfit, editable, or_null, place
 
 _IDLE = {"uniqueItems": False, "minLength": 0, "minProperties": 0}
-_BESIDE = ("$ref", "allOf", "anyOf", "oneOf", "if", "then", "else", "dependentSchemas")
+_BESIDE = IN_PLACE - {"not"}
 
 
 def simplify(root: Json) -> None:
@@ -70,7 +70,7 @@ def require_all(root: Json) -> None:
         properties.update({name: or_null(properties[name]) for name in names})
 
 
-def _parts(node: Node) -> int:
+def _parts(node: Subschema) -> int:
     """Count the schemas that all have a say in this object's properties. A union is one."""
     beside = {
         (keyword, None if keyword == "anyOf" else name)
@@ -80,17 +80,17 @@ def _parts(node: Node) -> int:
     return len(beside) + _is_object(node)
 
 
-def _is_object(node: Node) -> bool:
+def _is_object(node: Subschema) -> bool:
     return "object" in node.types or not node.schema.keys().isdisjoint({*OBJECT_KEYWORDS, "required"})
 
 
-def _describes_object(node: Node, seen: set[Node]) -> bool:
+def _describes_object(node: Subschema, seen: set[Subschema]) -> bool:
     seen.add(node)
     beside = (child for keyword, _, child in node.children if keyword in _BESIDE and child not in seen)
     return _is_object(node) or any(_describes_object(child, seen) for child in beside)
 
 
-def _minds_presence(node: Node) -> bool:
+def _minds_presence(node: Subschema) -> bool:
     if node.is_test and _is_object(node):
         return True
     if not node.schema.keys().isdisjoint({"minProperties", "maxProperties", "propertyNames"}):

@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from ..schema import DRAFT_2020
 
-class Outcome(Enum):
+
+class Reaction(Enum):
     """What a target does with a definition that breaks one of its rules."""
 
     REFUSED = "refused"
@@ -14,13 +16,13 @@ class Outcome(Enum):
     ALTERED = "silently altered"
 
 
-REFUSED, DOUBTED, ALTERED = Outcome
+REFUSED, DOUBTED, ALTERED = Reaction
 
 
 @dataclass(frozen=True)
 class Limit:
     maximum: int
-    outcome: Outcome = REFUSED
+    outcome: Reaction = REFUSED
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Spelling:
     characters: str
     length: int
     first: str | None = None
-    outcome: Outcome = REFUSED
+    outcome: Reaction = REFUSED
     at_any_depth: bool = False
 
 
@@ -45,7 +47,7 @@ class Target:
     """The characters that a client adds to the names of server and tool when it joins them."""
     dialect: str | None = None
     """The meta-schema that it checks against, whatever `$schema` says."""
-    constructs: Mapping[str, Outcome] = field(default_factory=dict)
+    constructs: Mapping[str, Reaction] = field(default_factory=dict)
     """What it does not take. `root:K` is the keyword K at the root of the input schema, and `keyword:K` anywhere."""
     formats: frozenset[str] | None = None
     """The only values of `format` that it takes, if it is particular."""
@@ -54,12 +56,11 @@ class Target:
     strict: bool = False
 
 
-def _each(outcome: Outcome, prefix: str, keywords: str) -> dict[str, Outcome]:
+def _each(outcome: Reaction, prefix: str, keywords: str) -> dict[str, Reaction]:
     return {f"{prefix}:{keyword}": outcome for keyword in keywords.split()}
 
 
 _WORD = "A-Za-z0-9_"
-_DRAFT_2020 = "https://json-schema.org/draft/2020-12/schema"
 _COMBINATORS = "oneOf anyOf allOf"
 _CONDITIONS = "if then else dependentRequired dependentSchemas dependencies"
 _NUMBER_BOUNDS = "minimum maximum exclusiveMinimum exclusiveMaximum multipleOf"
@@ -86,7 +87,7 @@ _ANTHROPIC = Target(
     "anthropic",
     tool_names=Spelling(f"{_WORD}-", 128),
     parameter_names=Spelling(f"{_WORD}.-", 64),
-    dialect=_DRAFT_2020,
+    dialect=DRAFT_2020,
     constructs={**_OBJECT_ROOT, **_each(REFUSED, "root", _COMBINATORS), "input_example": REFUSED},
     limits={"name": Limit(64, DOUBTED)},  # Claude Desktop keeps the older limit.
 )
@@ -175,7 +176,7 @@ _CLAUDE_CODE = Target(
     "claude-code",
     parameter_names=_ANTHROPIC.parameter_names,
     prefix_length=len("mcp__" + "__"),
-    dialect=_DRAFT_2020,
+    dialect=DRAFT_2020,
     constructs=_each(ALTERED, "root", _COMBINATORS),
     limits={"prefixed_name": Limit(128), "description": Limit(2048, ALTERED)},
 )

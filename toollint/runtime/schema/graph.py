@@ -1,22 +1,19 @@
-"""A JSON Schema as a graph, with its `$ref`s followed, so that cycles and shared definitions cost nothing extra."""
+"""Compare schemas by meaning. Each is read as a graph with its `$ref`s followed, so cycles cost nothing extra."""
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..spec import Json
-from .shape import SCHEMA_LISTS, SCHEMA_MAPS, SINGLE_SCHEMAS, resolve
+from .keywords import COMBINATORS, DEFINITIONS, DRAFT_2020, HOLDERS, NOTES, children
+from .walk import resolve
 
 Slot = tuple[str, str | int | None]
 """A keyword, and the name or position under it if it holds several schemas."""
 
-NOTES = frozenset({"description", "$comment", "examples", "example", "default", "deprecated", "discriminator"})
-"""Keywords that rule no value in or out."""
-UNORDERED = frozenset({"anyOf", "oneOf", "allOf"})
-DEFINITIONS = ("$defs", "definitions")
-_HOLDERS = SCHEMA_MAPS | SCHEMA_LISTS | SINGLE_SCHEMAS
-_DEFAULT_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_INLINE_DEPTH = 40
+_INLINE_NODES = 2_000
 
 
 @dataclass(eq=False)
@@ -33,13 +30,52 @@ class Node:
         return {*self.keywords, *(name for name, _ in self.children)}
 
 
-def squeezed(text: str | None) -> str:
+def _squeezed(text: str | None) -> str:
     return " ".join((text or "").split())
 
 
+def same_text(first: str | None, second: str | None) -> bool:
+    """Tell whether two texts differ only in whitespace. A missing text is an empty one."""
+    return _squeezed(first) == _squeezed(second)
+
+
 def spelled(value: Any) -> str:
-    """Return text that is equal for equal JSON values, which `==` is not: it takes `true` for `1`."""
+    """Return a JSON value as text for comparison. Python's `==` will not do, because it treats `true` as `1`."""
     return json.dumps(_whole(value), sort_keys=True, ensure_ascii=False, default=str)
+
+
+def canonical(schema: Any) -> Json:
+    """Return one spelling of a schema, for comparison.
+
+    It has no titles, single spaces in descriptions, and sorted `required`, `enum` and unions. Definitions are
+    written in place, except where they recur or would grow too large: those are numbered under `$defs`.
+    """
+    nodes = _without_copies(read_graph(schema))
+    colour = colours(nodes)
+    numbers: dict[int, int] = {}
+    deferred: list[Node] = []
+    written = 0
+
+    def write(node: Node, above: tuple[int, ...]) -> Json:
+        nonlocal written
+        if above and node.children and (colour[node] in above or len(above) > _INLINE_DEPTH or written > _INLINE_NODES):
+            if colour[node] not in numbers:
+                numbers[colour[node]] = len(deferred)
+                deferred.append(node)
+            return {"$ref": f"#/$defs/{numbers[colour[node]]}"}
+        written += 1
+        result = dict(node.keywords)
+        for keyword in sorted({name for name, _ in node.children}):
+            held = node.under(keyword)
+            order = sorted(held, key=lambda key: colour[held[key]]) if keyword in COMBINATORS else sorted(held)
+            parts = {key: write(held[key], (*above, colour[node])) for key in order}
+            result[keyword] = parts.get(None, list(parts.values()) if 0 in parts else parts)
+        return result
+
+    result = write(nodes[0], ())
+    for number, node in enumerate(deferred):
+        result.setdefault("$defs", {})[str(number)] = write(node, ())
+    return result
 
 
 def read_graph(schema: Any) -> list[Node]:
@@ -56,21 +92,21 @@ def read_graph(schema: Any) -> list[Node]:
     root = node_of(schema)
     for part, node in queue:
         for keyword, value in _followed(part, schema).items():
-            slots = dict(_slots(keyword, value))
+            slots = _slots(keyword, value)
             node.children |= {slot: node_of(child) for slot, child in slots.items()}
             if not slots or keyword == "properties":
                 node.keywords |= _tidied(keyword, {} if slots else value)
-        if {"$ref", "$dynamicRef"} & node.keywords.keys():  # It may name any definition, by an anchor or an `$id`.
+        if {"$ref", "$dynamicRef"} & node.keywords.keys():  # An anchor or `$id` could name any definition.
             for keyword in DEFINITIONS:
-                root.children |= {slot: node_of(child) for slot, child in _slots(keyword, schema.get(keyword))}
+                root.children |= {slot: node_of(child) for slot, child in _slots(keyword, schema.get(keyword)).items()}
     return list(nodes.values())
 
 
 def colours(nodes: Collection[Node], ignoring: Collection[str] = ()) -> dict[Node, int]:
-    """Number the nodes so that two get one number exactly if they unfold to the same schema."""
+    """Give each node a number, its colour, which two nodes share exactly if they expand to the same schema."""
     own = {node: spelled({key: value for key, value in node.keywords.items() if key not in ignoring}) for node in nodes}
     edges = {
-        node: [(name if name in UNORDERED else f"{name}/{key}", child) for (name, key), child in node.children.items()]
+        node: [(name if name in COMBINATORS else f"{name}/{key}", to) for (name, key), to in node.children.items()]
         for node in nodes
     }
     parents: dict[Node, list[Node]] = {node: [] for node in nodes}
@@ -100,8 +136,8 @@ def colours(nodes: Collection[Node], ignoring: Collection[str] = ()) -> dict[Nod
     return colour
 
 
-def without_copies(nodes: list[Node]) -> list[Node]:
-    """Rewire a graph so that it has each schema once. Its colours then do not depend on what was written twice."""
+def _without_copies(nodes: list[Node]) -> list[Node]:
+    """Merge equal nodes, so that the colours do not depend on whether a schema was shared or written twice."""
     colour = colours(nodes)
     firsts: dict[int, Node] = {}
     for node in nodes:
@@ -128,7 +164,7 @@ def _followed(part: Any, root: Any) -> Json:
         limits = rest.keys() - NOTES
         clashes = any(spelled(rest[key]) != spelled(inner[key]) for key in limits & inner.keys())
         # Keywords such as `additionalProperties` mean something else beside another schema's `properties`.
-        interacts = limits & _HOLDERS and inner.keys() & _HOLDERS
+        interacts = limits & HOLDERS and inner.keys() & HOLDERS
         if clashes or interacts or id(target) in seen:
             return {**rest, "allOf": [*joined, target]} if link == "$ref" else keywords
         seen.add(id(target))
@@ -141,22 +177,15 @@ def _keywords(part: Any) -> Json:
     return {key: value for key, value in part.items() if key != "title" and key not in DEFINITIONS}
 
 
-def _slots(keyword: str, value: Any) -> Iterator[tuple[Slot, Any]]:
-    """Yield the schemas under a keyword; none if it holds data, or is malformed."""
-    held: dict[Any, Any] = {}
-    if keyword in SCHEMA_MAPS and isinstance(value, dict):
-        held = value
-    elif keyword in SCHEMA_LISTS and isinstance(value, list):
-        held = dict(enumerate(value))
-    elif keyword in SINGLE_SCHEMAS:
-        held = {None: value}
-    if all(isinstance(child, dict | bool) for child in held.values()):
-        yield from (((keyword, key), child) for key, child in held.items())
+def _slots(keyword: str, value: Any) -> dict[Slot, Any]:
+    """Return the schemas under a keyword; none if it holds data, or is malformed."""
+    held: dict[Slot, Any] = {(keyword, key): child for key, child in children(keyword, value)}
+    return held if all(isinstance(child, dict | bool) for child in held.values()) else {}
 
 
 def _tidied(keyword: str, value: Any) -> Json:
     if keyword in ("description", "$comment") and isinstance(value, str | None):
-        return {keyword: squeezed(value)} if squeezed(value) else {}
+        return {keyword: _squeezed(value)} if _squeezed(value) else {}
     if keyword in ("required", "enum", "type") and isinstance(value, list):
         members = [member for _, member in sorted({spelled(member): member for member in value}.items())]
         if keyword == "type" and len(members) == 1:
@@ -164,7 +193,7 @@ def _tidied(keyword: str, value: Any) -> Json:
         return {keyword: members} if members or keyword != "required" else {}
     if keyword == "discriminator" and isinstance(value, dict):  # Its mapping spells out the names of definitions.
         return {keyword: {key: member for key, member in value.items() if key != "mapping"}}
-    return {} if keyword == "$schema" and value == _DEFAULT_DIALECT else {keyword: value}
+    return {} if keyword == "$schema" and value == DRAFT_2020 else {keyword: value}
 
 
 def _whole(value: Any) -> Any:

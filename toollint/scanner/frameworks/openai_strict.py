@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
+from toollint.runtime.schema import DEFINITIONS, children, pointer_steps
 from toollint.scanner.frameworks.record import Json
 
 _MAX_PARTS = 100_000
 _MAX_DEPTH = 100
-_TABLES = ("$defs", "definitions")
 _BESIDE_REFERENCE = frozenset(
-    {"$ref", "$anchor", "$comment", "$id", "$schema", *_TABLES, "contentEncoding", "contentMediaType", "contentSchema"}
-    | {"default", "deprecated", "description", "examples", "readOnly", "title", "writeOnly"}
+    {"$ref", "$anchor", "$comment", "$id", "$schema", *DEFINITIONS, "contentEncoding", "contentMediaType"}
+    | {"contentSchema", "default", "deprecated", "description", "examples", "readOnly", "title", "writeOnly"}
 )
 
 
@@ -25,7 +25,7 @@ def make_strict(schema: Json) -> Json:
 
 
 class _Tightener:
-    """Works in place, since a definition is inlined as far as it has been tightened by then."""
+    """Edits the schema in place, as OpenAI's SDK does, so an inlined definition includes the edits made so far."""
 
     def __init__(self, root: Json) -> None:
         self._root, self._parts = root, 0
@@ -46,9 +46,8 @@ class _Tightener:
             _close(schema)
         if "oneOf" in schema:
             schema["anyOf"] = [*schema.get("anyOf", ()), *schema.pop("oneOf")]
-        for key in (*_TABLES, "properties", "anyOf", "allOf"):
-            children = schema.get(key)
-            for name, child in children.items() if isinstance(children, dict) else enumerate(children or ()):
+        for key in (*DEFINITIONS, "properties", "anyOf", "allOf"):
+            for name, child in children(key, schema.get(key)):
                 self.visit(child, f"{pointer}/{key}/{name}", within, depth + 1)
         if isinstance(schema.get("items"), dict):
             self.visit(schema["items"], f"{pointer}/items", within, depth + 1)
@@ -64,8 +63,8 @@ class _Tightener:
 
     def _target(self, reference: str) -> Json:
         found: Any = {"#": self._root}
-        for key in reference.split("/"):
-            found = found.get(key.replace("~1", "/").replace("~0", "~"))
+        for key in pointer_steps(f"/{reference}"):
+            found = found.get(key)
             if not isinstance(found, dict):
                 raise ValueError(f"its reference {reference} leads to no schema")
         return dict(found)

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
+from toollint.runtime.schema import map_children
+
 _COUNTS = {f"{bound}{what}" for bound in ("min", "max") for what in ("Items", "Length", "Properties")}
 
 
 def from_gemini(node: Any) -> Any:
     """Return the JSON Schema that means the same. Anything malformed is kept, for the linter to report."""
-    if isinstance(node, list):
-        return [from_gemini(item) for item in node]
     if not isinstance(node, dict):
         return node
     schema: dict[str, Any] = {}
@@ -22,10 +22,8 @@ def from_gemini(node: Any) -> Any:
         if key == "type" and isinstance(value, str):
             if value != "TYPE_UNSPECIFIED":
                 schema[key] = value.lower()
-        elif key in ("properties", "$defs") and isinstance(value, dict):
-            schema[key] = {name: from_gemini(child) for name, child in value.items()}
-        elif key in ("items", "anyOf", "additionalProperties"):
-            schema[key] = from_gemini(value)
+        elif key in ("properties", "$defs", "items", "anyOf", "additionalProperties"):  # All that Gemini nests.
+            schema[key] = map_children(key, value, lambda _, child: from_gemini(child))
         elif key == "$ref" and isinstance(value, str):
             schema[key] = value.replace("#/defs/", "#/$defs/")
         elif key in _COUNTS and isinstance(value, str) and re.fullmatch(r"[0-9]{1,19}", value):

@@ -5,7 +5,7 @@ from typing import Any
 
 from toollint.core.catalog import ParameterDef
 from toollint.core.errors import InputError
-from toollint.runtime.schema.shape import dotted, is_leaf, resolve
+from toollint.runtime.schema import dotted, is_leaf, resolve
 from toollint.sources.lists.type_text import Json, type_schema
 
 MAX_DEPTH = 64

@@ -18,7 +18,7 @@ _OPENNESS = ("additionalProperties", "unevaluatedProperties")
 
 
 @dataclass(frozen=True)
-class Argument:
+class RequestArgument:
     name: str | None
     """Its name in the request, or None for the whole body."""
     location: str
@@ -29,18 +29,18 @@ class Argument:
 
 @dataclass
 class Body:
-    arguments: list[Argument] = field(default_factory=list)
+    arguments: list[RequestArgument] = field(default_factory=list)
     media_type: str | None = None
     required_if_sent: list[str] = field(default_factory=list)
     """The required fields of a body that may be left out."""
 
 
-def named(arguments: list[Argument]) -> dict[str, Argument]:
+def named(arguments: list[RequestArgument]) -> dict[str, RequestArgument]:
     """Give each argument its own name or, if that is taken, one that starts with its location."""
-    owners: dict[str, Argument] = {}
+    owners: dict[str, RequestArgument] = {}
     for argument in sorted(arguments, key=lambda each: _LOCATIONS.index(each.location)):
         owners.setdefault(argument.name or "body", argument)
-    namespace: dict[str, Argument] = {}
+    namespace: dict[str, RequestArgument] = {}
     for argument in arguments:
         name = argument.name or "body"
         if owners[name] is not argument:
@@ -58,7 +58,7 @@ class Arguments:
         self._description = description
         self._schemas = schemas
 
-    def parameters(self, path: str, shared: list[Any], operation: Json) -> list[Argument]:
+    def parameters(self, path: str, shared: list[Any], operation: Json) -> list[RequestArgument]:
         """An operation's parameter replaces its path's of the same name and location."""
         declared: dict[tuple[str, str], tuple[Json, Json]] = {}
         for node in shared + self._description.field(operation, "parameters", list):
@@ -74,10 +74,10 @@ class Arguments:
         arguments = [self._parameter(node, parameter) for node, parameter in declared.values()]
         undeclared = [name for name in re.findall(r"\{([^{}]+)\}", path) if ("path", name) not in declared]
         return arguments + [
-            Argument(name, "path", {"type": "string"}, True, operation) for name in dict.fromkeys(undeclared)
+            RequestArgument(name, "path", {"type": "string"}, True, operation) for name in dict.fromkeys(undeclared)
         ]
 
-    def _parameter(self, node: Json, parameter: Json) -> Argument:
+    def _parameter(self, node: Json, parameter: Json) -> RequestArgument:
         holder = parameter if "schema" in parameter else self._media(parameter)[1]
         # Descriptions converted from Swagger 2 may still have the type on the parameter itself.
         schema = self._schemas.convert(holder.get("schema", parameter if "type" in parameter else None))
@@ -90,7 +90,7 @@ class Arguments:
             if example is not None and isinstance(example, str) == (schema.get("type") == "string"):
                 schema["examples"] = [example]
         required = parameter["in"] == "path" or parameter.get("required") is True
-        return Argument(str(parameter["name"]), parameter["in"], schema, required, parameter)
+        return RequestArgument(str(parameter["name"]), parameter["in"], schema, required, parameter)
 
     def body(self, operation: Json) -> Body:
         """Return the body's fields or, where they alone do not say what it may be, the body as one argument."""
@@ -106,7 +106,7 @@ class Arguments:
         schema = self._schemas.convert(media.get("schema", {} if "json" in media_type else {"type": "string"}))
         if isinstance(schema, dict):
             schema |= _described(node) or _described(body)
-        return Body([Argument(None, "body", schema, body.get("required") is True, body)], media_type)
+        return Body([RequestArgument(None, "body", schema, body.get("required") is True, body)], media_type)
 
     def _fields(self, parts: list[Json], media_type: str, *, is_optional: bool) -> Body:
         hidden = self._schemas.read_only(parts)
@@ -118,7 +118,7 @@ class Arguments:
                     declarations[name].append(child)
         declarations |= {name: [{}] for name in required if name not in declarations}
         arguments = [
-            Argument(name, "body", self._all_of(written), name in required and not is_optional, written[-1])
+            RequestArgument(name, "body", self._all_of(written), name in required and not is_optional, written[-1])
             for name, written in declarations.items()
         ]
         return Body(arguments, media_type, list(required) if is_optional else [])

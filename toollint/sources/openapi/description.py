@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, shown_path
 from toollint.core.findings import Place
+from toollint.runtime.schema import follow_pointer
 from toollint.runtime.spec import Json
 from toollint.sources.documents.json_document import DocumentError
 from toollint.sources.documents.parsing import Document, parse
@@ -78,12 +79,10 @@ class Description:
         try:
             if fragment and not fragment.startswith("/"):
                 return self._identifiers(home)[f"#{fragment}"]
-            for step in fragment.split("/")[1:]:
-                found = found[int(step) if isinstance(found, list) else step.replace("~1", "/").replace("~0", "~")]
-        except (LookupError, TypeError, ValueError):
+            return follow_pointer(found, fragment)
+        except LookupError:
             reason = f"the $ref {reference!r} points at nothing"
             raise DocumentError(self.place(node), reason, "Correct it, or add the definition.") from None
-        return found
 
     def _identifiers(self, home: Path | None) -> dict[str, Json]:
         if home not in self._identified:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from toollint.core.errors import InputError
+from toollint.runtime.schema import COMBINATORS, DEFINITIONS, HOLDERS, SCHEMA_LISTS, SCHEMA_MAPS, SINGLE_SCHEMAS
 from toollint.runtime.spec import Json
 from toollint.sources.documents.json_document import DocumentError
 from toollint.sources.openapi.description import Description
@@ -16,20 +17,14 @@ MAX_SCHEMAS = 2_000_000
 MAX_PARTS = 500
 
 ANNOTATIONS = frozenset({"title", "description", "default", "examples", "deprecated", "writeOnly", "$comment"})
-_ONE = frozenset(
-    {"items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames", "contentSchema"}
-    | {"unevaluatedItems", "unevaluatedProperties"}
-)
-_LISTS = frozenset({"allOf", "anyOf", "oneOf", "prefixItems"})
-_MAPS = frozenset({"properties", "patternProperties", "dependentSchemas"})
 _PLAIN = ANNOTATIONS | (
     {"type", "enum", "const", "format", "pattern", "required", "dependentRequired", "uniqueItems", "multipleOf"}
     | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "contentEncoding", "contentMediaType"}
     | {end + measure for end in ("min", "max") for measure in ("Length", "Items", "Properties", "Contains")}
 )
-KEYWORDS = _ONE | _LISTS | _MAPS | _PLAIN
+KEYWORDS = HOLDERS.difference(DEFINITIONS, ["additionalItems"]) | _PLAIN
 """What is kept. The rest, such as `xml`, `discriminator` and extensions, says nothing about the values."""
-_MAY_REFUSE_NULL = frozenset({"$ref", "allOf", "anyOf", "oneOf", "not", "const", "if"})
+_MAY_REFUSE_NULL = frozenset({"$ref", *COMBINATORS, "not", "const", "if"})
 
 
 @dataclass
@@ -119,14 +114,14 @@ class Schemas:
         for keyword, value in node.items():
             if keyword in ("$ref", "$dynamicRef"):
                 schema["$ref"] = f"#/$defs/{self._name(node, keyword)}"
-            elif keyword in ("items", *_LISTS) and isinstance(value, list):
+            elif keyword in SCHEMA_LISTS and isinstance(value, list):
                 inherited = hidden if keyword == "allOf" else frozenset()
                 if value:
                     schema[keyword.replace("items", "prefixItems")] = [self.convert(each, inherited) for each in value]
-            elif keyword in _MAPS and isinstance(value, dict):
+            elif keyword in SCHEMA_MAPS and keyword in KEYWORDS and isinstance(value, dict):
                 schema[keyword] = {name: self.convert(each) for name, each in value.items() if name not in hidden}
             elif keyword in KEYWORDS and (value is not None or keyword in ("const", "default")):
-                schema[keyword] = self.convert(value) if keyword in _ONE else value
+                schema[keyword] = self.convert(value) if keyword in SINGLE_SCHEMAS else value
         schema.pop("required", None)
         if required := [name for name in required_names(node) if name not in hidden]:
             schema["required"] = required

@@ -3,40 +3,26 @@
 from collections.abc import Callable
 from typing import Any
 
-from toollint.runtime.schema.shape import SCHEMA_MAPS
+from toollint.runtime.schema import HOLDERS, Schema, map_children, nodes_of
 
 Json = dict[str, Any]
 
-_NESTED = frozenset(
-    {"items", "prefixItems", "additionalProperties", "propertyNames", "contains", "contentSchema", "not"}
-    | {"allOf", "anyOf", "oneOf", "if", "then", "else", "unevaluatedItems", "unevaluatedProperties"}
-)
 _DEFINITIONS = "#/$defs/"
 _MAX_INLINED = 50_000
 
 
-def map_children(schema: Json, change: Callable[[Json], Json]) -> Json:
+def _map_direct(schema: Json, change: Callable[[Json], Json]) -> Json:
     """Return a copy with each direct subschema changed. Data, such as a default, is left alone."""
-
-    def changed(value: Any) -> Any:
-        if isinstance(value, list):
-            return [changed(each) for each in value]
-        return change(value) if isinstance(value, dict) else value
-
-    copy = dict(schema)
-    for key, value in schema.items():
-        if key in SCHEMA_MAPS and isinstance(value, dict):
-            copy[key] = {name: changed(each) for name, each in value.items()}
-        elif key in _NESTED:
-            copy[key] = changed(value)
-    return copy
+    return schema | {
+        key: map_children(key, schema[key], lambda _, each: change(each) if isinstance(each, dict) else each)
+        for key in schema
+        if key in HOLDERS
+    }
 
 
 def map_schemas(schema: Json, change: Callable[[Json], Json]) -> Json:
     """Change a schema and all its subschemas, innermost first."""
-    if SCHEMA_MAPS.isdisjoint(schema) and _NESTED.isdisjoint(schema):
-        return change(dict(schema))
-    return change(map_children(schema, lambda child: map_schemas(child, change)))
+    return change(_map_direct(schema, lambda child: map_schemas(child, change)))
 
 
 def without(schema: Json, *keywords: str) -> Json:
@@ -58,7 +44,7 @@ def drop_properties(schema: Json, names: frozenset[str] | set[str]) -> Json:
     return drop_unused_definitions(kept if required else without(kept, "required"))
 
 
-def definition_name(schema: Json) -> str | None:
+def definition_name(schema: Schema) -> str | None:
     """Return the entry of `$defs` that a schema refers to."""
     reference = schema.get("$ref")
     is_local = isinstance(reference, str) and reference.startswith(_DEFINITIONS)
@@ -66,17 +52,8 @@ def definition_name(schema: Json) -> str | None:
 
 
 def drop_unused_definitions(schema: Json) -> Json:
-    definitions, used = schema.get("$defs", {}), set()
-    pending = [without(schema, "$defs")]
-
-    def note(each: Json) -> Json:
-        if (name := definition_name(each)) in definitions and name not in used:
-            used.add(name)
-            pending.append(definitions[name])
-        return each
-
-    while definitions and pending:
-        map_schemas(pending.pop(), note)
+    definitions = schema.get("$defs", {})
+    used = {definition_name(node.schema) for node in nodes_of(schema)} if definitions else set()
     kept = {name: each for name, each in definitions.items() if name in used}
     return {**schema, "$defs": kept} if kept else without(schema, "$defs")
 
@@ -107,7 +84,7 @@ def inline_refs(schema: Json, at_cycle: Json | None = None) -> Json:
         name = definition_name(each)
         if size > _MAX_INLINED or (name in within and at_cycle is None):
             raise _CannotInlineError
-        expanded = map_children(each, lambda child: expand(child, within))
+        expanded = _map_direct(each, lambda child: expand(child, within))
         if name is None or name not in definitions:
             return expanded
         target = at_cycle if name in within else expand(definitions[name], (*within, name))

@@ -12,7 +12,7 @@ from tests.hooks.projects import write
 from toollint import Contract, ContractMismatch, ToolNotResolvable, ToolSpec, tool
 from toollint.builds.pipeline import validate_project
 
-TIDES = Path(__file__).parents[2] / "examples" / "tide-server"
+TIDES = Path(__file__).parents[3] / "examples" / "tide-server"
 PYPROJECT = '[project]\nname = "acme-calls"\nversion = "1"\n'
 SOURCE = """
 from toollint import Tool, tool

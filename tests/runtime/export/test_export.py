@@ -8,7 +8,7 @@ from toollint import AmbiguousTool, Contract, ExportRefused, ExportWarning, Tool
 from toollint.runtime.calls.nulls import drop_strict_nulls
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools, original_name
 from toollint.runtime.export.sizes import sizes
-from toollint.runtime.schema.shape import nodes_of
+from toollint.runtime.schema import nodes_of
 
 TEXT, NULL = {"type": "string"}, {"type": "null"}
 
