@@ -17,7 +17,7 @@ _PARTNERS = 4
 
 
 class Alternatives:
-    """Remembers each split, so that one schema always gives the same nodes."""
+    """Splits schemas into alternatives, and caches each split so that one schema always gives the same nodes."""
 
     def __init__(self) -> None:
         self._known: dict[Node, list[Node]] = {}

@@ -205,7 +205,7 @@ class _Walk:
         return {"properties", "required"}
 
     def _addition(self, name: str, owner: Node, added: Node, is_required: bool, step: _Step) -> None:
-        """Callers are taken to send only the names that an object lists, unless it invites others."""
+        """Judge a new property. Callers are assumed to send only listed names, unless the object allows others."""
         at = f".{name}"
         others = owner.children.get(("additionalProperties", None))
         is_closed = others is not None and _is_false(others)

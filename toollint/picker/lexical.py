@@ -19,7 +19,7 @@ _LABEL_REPEATS = 2
 _FRAGMENT_WEIGHT = 0.15
 _PARAMETER_WEIGHT = 0.3
 _COMMON_SHARE, _COMMON_FLOOR = 0.05, 100
-"""A fragment in more tools than both of these says little, and is most of what a query would cost."""
+"""A fragment is skipped if more tools have it than both limits allow: it tells little and is slow to score."""
 _NEAR_MISSES = 20
 _RESEMBLANCE = 0.55
 

@@ -12,7 +12,7 @@ import regex
 from toollint.core.config import MODEL, NO_MODEL
 from toollint.core.errors import InputError
 from toollint.picker.lexical import LexicalIndex, Scores, best_rows
-from toollint.runtime import Contract, ExportRefused, ExportWarning, ToolSpec
+from toollint.runtime import Contract, ToolSpec
 from toollint.runtime.errors import suggestion
 from toollint.runtime.export.providers import export_tools, original_name
 from toollint.runtime.export.tokens import estimate_tool_tokens
@@ -25,12 +25,12 @@ if TYPE_CHECKING:
 
 AUTO = "auto"
 _WORDS_SHARE = 0.15
-_WORDS_SHARE_ABROAD = 0.9
+_WORDS_SHARE_OTHER_SCRIPT = 0.9
 """The built-in model reads English, so in another script it only breaks ties."""
 _OTHER_SCRIPT = regex.compile(r"(?V1)[\p{L}--\p{Latin}]")
 _LATIN = regex.compile(r"\p{Latin}")
 _BUDGET_REACH = 4
-"""How many times `k` to look down the ranking for tools that fit. Further down, they are small but beside the point."""
+"""How many times `k` to look down the ranking for tools that fit. Tools further down may fit, but are irrelevant."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +61,7 @@ class Selection(list[ToolSpec]):
             ExportRefused: The target cannot take some of the tools. The message gives every reason.
         """
         export = export_tools(self, target, strict=strict, among=self._among)
-        if export.refusals:
-            reasons = "".join(f"\n  {refusal}" for refusal in export.refusals)
-            raise ExportRefused(f"Cannot export to {target}:{reasons}\nChange these tools, or choose another target.")
-        for note in export.notes:
-            warnings.warn(note, ExportWarning, stacklevel=2)
-        return export.tools
+        return export.checked(f"to {target}", "Change these tools, or choose another target.")
 
 
 class ToolPicker:
@@ -133,8 +128,8 @@ class ToolPicker:
         fused, semantic, floor = lexical, None, 0.0
         if self._semantic and query.strip():
             semantic = self._semantic.scores(query)
-            abroad = self._reads_only_english and len(_OTHER_SCRIPT.findall(query)) > len(_LATIN.findall(query))
-            share = _WORDS_SHARE_ABROAD if abroad else _WORDS_SHARE
+            is_other_script = len(_OTHER_SCRIPT.findall(query)) > len(_LATIN.findall(query))
+            share = _WORDS_SHARE_OTHER_SCRIPT if is_other_script and self._reads_only_english else _WORDS_SHARE
             fused, floor = share * _standard(lexical) + (1 - share) * _standard(semantic), -np.inf
         if budget is None:
             return best_rows(fused, k, above=floor), fused, lexical, semantic
@@ -147,7 +142,7 @@ class ToolPicker:
 
 
 def _standard(scores: Scores) -> Scores:
-    """Put scores of any scale on one. A spread as small as rounding error is none."""
+    """Return z-scores, so that two kinds of score can be added. Scores that are all but equal become zeros."""
     spread = float(scores.std())
     return (scores - float(scores.mean())) / spread if spread > 1e-6 else np.zeros_like(scores)
 

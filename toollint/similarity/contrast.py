@@ -22,9 +22,9 @@ _HARDLY = 0.2
 
 
 class Contrast(Enum):
-    """How plainly two tools differ. The value is what is left of their similarity.
+    """How plainly two tools differ. Their similarity score is multiplied by the value.
 
-    Only NONE leaves enough to reach the default threshold for an error.
+    Only with NONE can the score reach the default threshold for an error.
     """
 
     CLEAR = 0.0
@@ -63,7 +63,7 @@ def copied_share(a: Profile, b: Profile) -> float:
 
 
 def _action(a: Profile, b: Profile) -> bool:
-    """create_event and delete_event."""
+    """Tell whether the tools do different things, as create_event and delete_event do."""
     if a.action == b.action:
         return False
     if {a.action, b.action} == {"get", "list"}:
@@ -85,7 +85,7 @@ def _action(a: Profile, b: Profile) -> bool:
 
 
 def _spells_out(tool: Profile, other: Profile) -> bool:
-    """create_refund and refund_payment: the noun of one is the verb of the other."""
+    """Tell whether one tool's noun is the other's verb, as in create_refund and refund_payment."""
     return (tool.named_verb is None or tool.action in LIGHT_ACTIONS) and stem(other.verb or "") in tool.name
 
 
@@ -94,22 +94,22 @@ def _are_near(one: str | None, other: str | None) -> bool:
 
 
 def _object(a: Profile, b: Profile) -> bool:
-    """delete_rows and delete_columns; get_network and get_network_router."""
+    """Tell whether the names act on different things, as delete_rows and delete_columns do."""
     only_a, only_b = a.name - b.headline, b.name - a.headline
     if a.verb and b.verb and not (_are_one_family(a, b) or (a.namespace and b.namespace)):
-        # Two authors name one thing differently, so a word counts only if its own sentence bears it out.
+        # Two authors name one thing differently, so a word counts only if the tool's sentence has it too.
         only_a, only_b = only_a & a.sentence, only_b & b.sentence
     return bool((only_a and only_b) or _singles_out(a, b) or _singles_out(b, a)) and not copied_share(a, b)
 
 
 def _detail(a: Profile, b: Profile) -> bool:
-    """In one family and under different names, each sentence says something that the other tool does not."""
+    """Tell whether two related tools have different names, and each first sentence says something of its own."""
     names_differ = a.name != b.name or _plain_verb(a) != _plain_verb(b)
     return names_differ and _are_one_family(a, b) and bool(a.sentence - b.everything and b.sentence - a.everything)
 
 
 def _topic(a: Profile, b: Profile, topics: Concepts) -> bool:
-    """One name has a word by which the catalog sorts its tools, and each sentence says something of its own."""
+    """Tell whether one name has a topic word that the other lacks, and each sentence says something of its own."""
     differing = (a.subject - b.name) | (b.subject - a.name)
     return bool(differing & topics and a.sentence - b.everything and b.sentence - a.everything)
 
@@ -127,30 +127,30 @@ def _singles_out(tool: Profile, other: Profile) -> bool:
 
 
 def _order(a: Profile, b: Profile) -> bool:
-    """list_user_groups and list_group_users."""
+    """Tell whether the names differ by word order, as list_user_groups and list_group_users do."""
     return a.name == b.name and a.head != b.head and a.object != b.object and _are_siblings(a, b)
 
 
 def _kind(a: Profile, b: Profile) -> bool:
-    """Like names, but game sessions and debate sessions."""
+    """Tell whether the sentences name different kinds of one thing, such as game sessions and debate sessions."""
     shared = a.object & b.object & a.name & b.name
     return bool(shared and a.modifiers - b.everything and b.modifiers - a.everything)
 
 
 def _aspect(a: Profile, b: Profile) -> bool:
-    """A file's content and its metadata."""
+    """Tell whether one tool is about a thing's content and the other about its metadata."""
     aspects = {(bool(tool.headline & ABOUT_A_THING), bool(tool.headline & THE_THING_ITSELF)) for tool in (a, b)}
     return aspects == {(True, False), (False, True)}
 
 
 def _qualifier(a: Profile, b: Profile) -> bool:
-    """Open issues and closed issues; version 1 and version 2."""
+    """Tell whether a word narrows the tools differently, as in open issues and closed issues, or v1 and v2."""
     only_a, only_b = a.qualifiers - b.qualifiers, b.qualifiers - a.qualifiers
     return bool((only_a and only_b) or only_a & a.name or only_b & b.name)
 
 
 def _number(a: Profile, b: Profile) -> bool:
-    """get_order and get_orders."""
+    """Tell whether one tool acts on one thing and the other on many, as get_order and get_orders do."""
     if ("all" in a.spelling) != ("all" in b.spelling):
         return a.is_plural != b.is_plural
     differing = (a.plurals ^ b.plurals) & a.subject & b.subject & set(a.name_words) & set(b.name_words)
@@ -162,7 +162,7 @@ def _number(a: Profile, b: Profile) -> bool:
 
 
 def _direction(a: Profile, b: Profile) -> bool:
-    """csv_to_json and json_to_csv."""
+    """Tell whether the tools work in opposite directions, as csv_to_json and json_to_csv do."""
     return any(
         (source - target) & other_target and (other_source - other_target) & target
         for source, target in a.directions
@@ -171,14 +171,14 @@ def _direction(a: Profile, b: Profile) -> bool:
 
 
 def _product(a: Profile, b: Profile) -> bool:
-    """The same job in two systems: both are named, or one is and the sentences hardly agree."""
+    """Tell whether the tools serve different products: each names its own, or one does and the sentences differ."""
     only_a, only_b = a.sentence - b.everything, b.sentence - a.everything
     named = [tool for tool, other in ((a, b), (b, a)) if tool.proper_nouns - other.everything]
     return len(named) == 2 or bool(named and only_a and only_b and _share(a.sentence, b.sentence) < _HARDLY)
 
 
 def _cross_reference(a: Profile, b: Profile) -> bool:
-    """One description names the other tool, and so says which to use when."""
+    """Tell whether one description names the other tool, which shows a model when to use which."""
     return a.text.name != b.text.name and (_mentions(a, b.text.name) or _mentions(b, a.text.name))
 
 
@@ -186,7 +186,7 @@ _CLEAR_DIFFERENCES = (_action, _qualifier, _order, _aspect, _number, _direction,
 
 
 def _adds_object(tool: Profile, other: Profile) -> bool:
-    """create_user and add_user_to_group."""
+    """Tell whether a name adds an object that the other tool lacks, as add_user_to_group does to create_user."""
     return bool(tool.subject & (tool.object | tool.selector) - other.headline)
 
 
@@ -195,7 +195,7 @@ def _speak_of_other_things(a: Profile, b: Profile) -> bool:
 
 
 def _may_differ(a: Profile, b: Profile) -> bool:
-    """Two tools surely overlap only if one says all that the other does, and adds no more than detail."""
+    """Tell whether a difference might matter. None does if one tool says all that the other does, plus detail."""
     only_a, only_b = a.sentence - b.everything, b.sentence - a.everything
     if only_a and only_b:
         return True

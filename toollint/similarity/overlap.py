@@ -90,7 +90,7 @@ def _by_meaning(profiles: list[Profile], topics: Concepts, embed: Embed) -> Iter
 
 
 def _candidates(vectors: "Vectors", floor: float) -> list[tuple[_Pair, float]]:
-    """In a family of similar tools, a weak likeness means nothing if either has a closer relative."""
+    """Return the pairs worth comparing. A weak likeness is dropped if either tool has a closer match."""
     from toollint.similarity.neighbours import close_pairs
 
     cosines = close_pairs(vectors, floor)

@@ -123,7 +123,7 @@ def _survey(context: Context) -> list[SurveyedTool]:
 
 def _is_authored(entry: Entry, use: Use) -> bool:
     if entry.ordered_parameters is not None:
-        # That format has no way to spell out what a type's name stands for.
+        # A parameter list gives types by name only, so its author cannot fix these.
         return use.construct not in ("untyped", "no_items", "tuple")
     if use.construct == "untyped_root":
         return not is_recursive_model(entry, entry.spec.input_schema)

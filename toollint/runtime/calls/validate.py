@@ -120,7 +120,7 @@ def _unless_nullable(check: Any) -> Any:
 
 
 def _type(validator: Any, types: Any, instance: Any, _schema: Json) -> Iterator[ValidationError]:
-    """A framework's own type, such as `audio` or `any`, says nothing about the JSON value."""
+    """Check `type`, but accept any value for a framework's own type name, such as `audio` or `any`."""
     names = types if isinstance(types, list) else [types]
     if not any(name not in JSON_TYPES or validator.is_type(instance, name) for name in names):
         yield ValidationError("has the wrong type")

@@ -23,7 +23,7 @@ _MOST_REPEATS = 500
 @dataclass
 class _Memory:
     fits: dict[tuple[int, int], tuple[object, bool]] = field(default_factory=dict)
-    """Each verdict, beside the value that it is for, so that no `id` is used again."""
+    """Verdicts by `id`. Each keeps its value alive, so that Python cannot reuse that `id`."""
     faults: dict[tuple[int, int], list[Fault]] = field(default_factory=dict)
     repeats: int = 0
 

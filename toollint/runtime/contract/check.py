@@ -12,7 +12,7 @@ _ABSENT = object()
 
 
 def differences(expected: Sequence[ToolSpec], live_tools: object, omitted: Collection[str]) -> Iterator[str]:
-    """`omitted` names the tools that were left out of the contract on purpose."""
+    """Describe each difference. `omitted` names the tools that were left out of the contract on purpose."""
     listed = [_as_spec(each) for each in _entries(live_tools)]
     live = {spec.name: spec for spec in listed}
     for spec in expected:

@@ -7,8 +7,6 @@ from ..errors import (
     AmbiguousTool,
     ContractDamaged,
     ContractMismatch,
-    ExportRefused,
-    ExportWarning,
     UnknownCall,
     UnknownTool,
     UnknownToolset,
@@ -118,20 +116,13 @@ class Contract:
             AmbiguousTool: Toolsets repeat a name, which only `mcp` allows.
             ValueError: There is no such target.
         """
-        import warnings
-
         from ..export.providers import export_tools
 
         names = self._by_name if only is None else dict.fromkeys([only] if isinstance(only, str) else only)
         chosen = self._tools if only is None and target == "mcp" else [self[name] for name in names]
         export = export_tools(chosen, target, strict=strict, among=self._by_name)
-        if export.refusals:
-            reasons = "".join(f"\n  {refusal}" for refusal in export.refusals)
-            remedy = "Change these tools, choose another target or mode, or name the others in only=."
-            raise ExportRefused(f"Cannot export {self._package!r} to {target}:{reasons}\n{remedy}")
-        for note in export.notes:
-            warnings.warn(note, ExportWarning, stacklevel=2)
-        return export.tools
+        remedy = "Change these tools, choose another target or mode, or name the others in only=."
+        return export.checked(f"{self._package!r} to {target}", remedy)
 
     def __getitem__(self, name: str) -> ToolSpec:
         copies = self._by_name.get(name, [])

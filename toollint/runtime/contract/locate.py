@@ -4,13 +4,12 @@ import importlib.resources
 import importlib.util
 import sys
 from collections.abc import Iterator
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from ..errors import ContractNotFound
 from ..spec import Json
-from .modules import find_spec
 from .stored import EDITABLE_FOLDER, FILE_NAME, loads
 
 
@@ -45,7 +44,7 @@ def _find_spec(package: str) -> ModuleSpec:
     if not isinstance(package, str) or not all(part.isidentifier() for part in package.split(".")):
         raise ContractNotFound(f"{package!r} is not an import name. Name the package as `import` does: 'my_package'.")
     try:
-        spec = find_spec(package)
+        spec = _module_spec(package)
     except (ImportError, ValueError) as error:
         raise ContractNotFound(f"Cannot find the package {package!r} ({error}). Is it installed?") from error
     if spec is None:
@@ -87,7 +86,7 @@ def _open_folder(location: str) -> list[Traversable]:
 
 
 def _wrapped(package: str, folders: list[Traversable], seen: set[str]) -> Iterator[tuple[str, Traversable]]:
-    """Step down through packages that only wrap others, as the build does."""
+    """Look for contracts in the subpackages of a package that only groups others, as the build does."""
     for folder in folders:
         children = _unseen_children(folder, seen)
         if any(child.name.endswith(".py") and child.name != "__init__.py" for child in children):
@@ -126,3 +125,43 @@ def _spare_copies(package: str) -> dict[str, Traversable]:
                 owner = file.relative_to(store).as_posix()[: -len(FILE_NAME) - 1]
                 found.setdefault(owner.replace("/", "."), file)
     return found
+
+
+def _module_spec(name: str) -> ModuleSpec | None:
+    """Find a module as `importlib.util.find_spec` does, but without importing the parents of a dotted name."""
+    parent_name = name.rpartition(".")[0]
+    if not parent_name or parent_name in sys.modules:
+        return importlib.util.find_spec(name)
+    parent = _module_spec(parent_name)
+    if parent is None or parent.submodule_search_locations is None:
+        return None
+    locations = list(parent.submodule_search_locations)
+    for finder in sys.meta_path:
+        # PathFinder looks for a namespace package's parent in sys.modules.
+        spec = _find_in(name, locations) if finder is PathFinder else finder.find_spec(name, locations)
+        if spec is not None:
+            return spec
+    return importlib.util.find_spec(name) if _extends_its_path(parent) else None
+
+
+def _find_in(name: str, locations: list[str]) -> ModuleSpec | None:
+    import pkgutil
+
+    portions: list[str] = []
+    for finder in filter(None, map(pkgutil.get_importer, locations)):
+        if spec := finder.find_spec(name):
+            if spec.loader is not None:
+                return spec
+            portions += spec.submodule_search_locations or []
+    if not portions:
+        return None
+    namespace = ModuleSpec(name, None, is_package=True)
+    namespace.submodule_search_locations = portions
+    return namespace
+
+
+def _extends_its_path(package: ModuleSpec) -> bool:
+    """Tell an old-style namespace package, whose other portions are known only once it has run."""
+    get_source = getattr(package.loader, "get_source", None)
+    source = (get_source(package.name) if get_source else None) or ""
+    return "__path__" in source or "declare_namespace" in source

@@ -21,7 +21,7 @@ class Use:
     """One use of a construct."""
 
     construct: str
-    """As the table of targets spells it."""
+    """Its key in `Target.constructs`."""
     parameter: str | None
     detail: str = ""
     is_authored: bool = True
@@ -71,7 +71,7 @@ def _structure(node: Subschema) -> Iterator[Use]:
 
 
 def _implies_type(node: Subschema) -> bool:
-    """An export can add the type that `properties` or `items` implies."""
+    """Tell whether a subschema has a type, or a keyword from which an export can work one out."""
     return any(keyword in node.schema for keyword in ("type", "enum", "const", "properties", "items"))
 
 
@@ -109,7 +109,7 @@ def constants(node: Subschema) -> list[object]:
 
 
 def _is_open(node: Subschema) -> bool:
-    """An object that lists its properties and says nothing of others is not open: a strict export closes it."""
+    """Tell whether an object takes arbitrary keys. One that just lists properties does not: an export closes it."""
     extra = node.schema.get("additionalProperties", node.schema.get("unevaluatedProperties"))
     if node.schema.get("patternProperties") or extra is True or isinstance(extra, dict):
         return True
@@ -131,7 +131,7 @@ def _can_be_rewritten(node: Subschema, keyword: str) -> bool:
 
 
 def are_exclusive(members: list[Subschema]) -> bool:
-    """Where no value can match two members, `oneOf` means the same as `anyOf`."""
+    """Tell whether no value can match two members, so that `oneOf` means the same as `anyOf`."""
     members = [referent(each) for each in members]
     kinds = [["number" if kind == "integer" else kind for kind in each.types] for each in members]
     return _are_disjoint(kinds) or _are_disjoint([constants(each) for each in members]) or tag_of(members) is not None

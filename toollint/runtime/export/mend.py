@@ -42,7 +42,7 @@ def place(parameter: str | None) -> str:
 
 
 def editable(node: Subschema) -> Json:
-    """Return the schema of a node of a mended copy, which is ours to change."""
+    """Return a subschema as a dict to edit. Use it only on the copy that `mended` returns."""
     return cast(Json, node.schema)
 
 
@@ -67,7 +67,7 @@ def mended(root: Json, *, strict: bool) -> Json:
 
 
 def object_rooted(schema: Json) -> Json:
-    """Arguments are always an object, so saying so changes nothing."""
+    """Return the schema with `"type": "object"`. That changes no meaning, since arguments are always an object."""
     declared = schema.get("type", "object")
     if "object" not in (declared if isinstance(declared, list) else [declared]):
         raise Unfit(f"the input schema has the type {declared!r}, but arguments are an object")
@@ -148,7 +148,7 @@ class _Copier:
 
 
 def _modernised(source: Mapping[str, Any]) -> Json:
-    """Respell what older drafts and frameworks say in their own way."""
+    """Rewrite the keywords of older drafts and of frameworks in their 2020-12 form."""
     schema = {key: value for key, value in source.items() if key not in _DROPPED}
     declared = schema.get("type")
     if "any" in (declared if isinstance(declared, list) else [declared]):
@@ -206,7 +206,7 @@ def _tuples_around(node: Subschema) -> int:
 
 @lru_cache(maxsize=4096)
 def _fault(fragment: str) -> str | None:
-    """Tools repeat the same few keywords, so each is checked once."""
+    """Say why a keyword is not valid JSON Schema. The answer is cached, since tools repeat the same keywords."""
     from jsonschema import Draft202012Validator
 
     error = next(Draft202012Validator(Draft202012Validator.META_SCHEMA).iter_errors(json.loads(fragment)), None)

@@ -1,10 +1,12 @@
 """Turn tools into the list that a provider's SDK takes."""
 
 import copy
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from ..errors import ExportRefused, ExportWarning
 from ..schema import Subschema, nodes_of
 from ..spec import Json, ToolSpec
 from .constructs import uses_in
@@ -47,6 +49,15 @@ class Export:
     renamed: dict[str, str] = field(default_factory=dict)
     """From a tool's own name to the one that it was given."""
     notes: list[str] = field(default_factory=list)
+
+    def checked(self, what: str, remedy: str) -> list[Json]:
+        """Return the tools to a public `export` method. Raise for any refusal, and warn its caller of each note."""
+        if self.refusals:
+            reasons = "".join(f"\n  {refusal}" for refusal in self.refusals)
+            raise ExportRefused(f"Cannot export {what}:{reasons}\n{remedy}")
+        for note in self.notes:
+            warnings.warn(note, ExportWarning, stacklevel=3)
+        return self.tools
 
 
 def _declaration(spec: ToolSpec, **fields: object) -> Json:

@@ -71,7 +71,7 @@ def require_all(root: Json) -> None:
 
 
 def _parts(node: Subschema) -> int:
-    """Count the schemas that all have a say in this object's properties. A union is one."""
+    """Count the schemas that constrain this object's properties. An `anyOf` counts as one."""
     beside = {
         (keyword, None if keyword == "anyOf" else name)
         for keyword, name, child in node.children

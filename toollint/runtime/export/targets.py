@@ -50,9 +50,9 @@ class Target:
     constructs: Mapping[str, Reaction] = field(default_factory=dict)
     """What it does not take. `root:K` is the keyword K at the root of the input schema, and `keyword:K` anywhere."""
     formats: frozenset[str] | None = None
-    """The only values of `format` that it takes, if it is particular."""
+    """The only values of `format` that it takes, or None if it takes any."""
     limits: Mapping[str, Limit] = field(default_factory=dict)
-    """By what is measured. `request_...` is summed over all the tools of a request."""
+    """Limits by the name of the measure. `request_...` is summed over all the tools of a request."""
     strict: bool = False
 
 

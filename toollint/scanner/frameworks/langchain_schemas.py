@@ -66,14 +66,14 @@ def copied_model(model: Any) -> Any:
 
 
 def _is_found(name: str, info: Any) -> bool:
-    """LangChain looks fields up from the model's signature, and loses one that is there by its validation alias."""
+    """Tell whether LangChain keeps a field. It loses one that the signature lists by its validation alias."""
     aliases = (each for each in (info.alias, info.validation_alias) if isinstance(each, str))
     shown = next((each for each in aliases if each.isidentifier() and not keyword.iskeyword(each)), name)
     return shown in (name, info.alias)
 
 
 def _copied_field(info: Any, description: str | None) -> tuple[Any, Any]:
-    """Only the type, constraints, default and description survive."""
+    """Copy a field as LangChain does, keeping only its type, constraints, default and description."""
     from pydantic import Field
 
     default = {"default_factory": info.default_factory} if info.default_factory else {"default": info.default}

@@ -93,7 +93,7 @@ class Arguments:
         return RequestArgument(str(parameter["name"]), parameter["in"], schema, required, parameter)
 
     def body(self, operation: Json) -> Body:
-        """Return the body's fields or, where they alone do not say what it may be, the body as one argument."""
+        """Return the body's fields as arguments, or the whole body as one if its fields do not fully describe it."""
         if (node := operation.get("requestBody")) is None:
             return Body()
         body = self._description.definition(node, "the request body", operation)

@@ -77,7 +77,7 @@ def _operations(description: Description, findings: list[Finding]) -> Iterator[_
 
 
 def _with_names(operations: list[_Operation]) -> Iterator[tuple[str, _Operation]]:
-    """A name that is made from the path gives way to any other. A repeated `operationId` is the author's to mend."""
+    """Name each operation. A name made from the path changes if it is taken; a repeated `operationId` is kept."""
     taken = {_text(operation.written.get("operationId")) for operation in operations}
     for operation in operations:
         if not (name := _text(operation.written.get("operationId"))):

@@ -104,7 +104,7 @@ class Schemas:
         return {name for part in parts for name in self._read_only[id(part)]}
 
     def convert(self, node: Any, hidden: frozenset[str] = frozenset()) -> Any:
-        """`hidden` names the read-only properties of the `allOf` that the schema is a member of."""
+        """Convert one schema. `hidden` names the read-only properties of the `allOf` that it is a member of."""
         self._count(1)
         if not isinstance(node, dict):
             return {} if node is None else node
@@ -158,7 +158,7 @@ class Schemas:
 
 
 def required_names(node: Json) -> list[str]:
-    """Also take the common slip of `required: true` on a property as it was meant."""
+    """Return the required properties, including any with the common mistake of `required: true` on itself."""
     listed, properties = node.get("required"), node.get("properties")
     names = [str(name) for name in listed] if isinstance(listed, list) else []
     if isinstance(properties, dict):

@@ -1,9 +1,10 @@
-"""`OpenAPISource`."""
+"""The public source of tools for an OpenAPI description, with its optional validation."""
 
 import datetime
 import json
 import os
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,10 @@ from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, shown_path
 from toollint.core.findings import Place
 from toollint.runtime import ToolSpec
-from toollint.sources.documents.json_document import MAX_DEPTH, MAX_VALUES
+from toollint.sources.documents.json_document import MAX_DEPTH, MAX_VALUES, DocumentError
 from toollint.sources.documents.parsing import parse
 from toollint.sources.openapi.description import Description
 from toollint.sources.openapi.operations import read_operations
-from toollint.sources.openapi.validation import check
 
 
 class OpenAPISource:
@@ -32,7 +32,7 @@ class OpenAPISource:
             path = Path(spec)
             description = Description(parse(read_bytes(path), shown_path(path)), path)
         if validate:
-            check(description)
+            _validate(description)
         catalog = read_operations(description, nested_places=False)
         faults = [f"{each.places[-1]}: {each.message} {each.remedy}" for each in catalog.findings]
         requests: dict[str, str] = {}
@@ -52,6 +52,29 @@ class OpenAPISource:
 
     def __repr__(self) -> str:
         return f"OpenAPISource({self._shown})"
+
+
+def _validate(description: Description) -> None:
+    """Raise for the first fault. Only openapi-spec-validator's schemas are used, as its checks fetch `$ref`s."""
+    if find_spec("openapi_spec_validator") is None:
+        raise InputError("Validating OpenAPI needs an extra: pip install 'toollint-build[openapi]'")
+    from jsonschema.exceptions import best_match
+    from jsonschema.validators import validator_for
+    from openapi_spec_validator.schemas import schema_v30, schema_v31
+    from referencing import Registry
+
+    schema = dict(schema_v30 if description.is_3_0 else schema_v31)
+    first = next(validator_for(schema)(schema, registry=Registry()).iter_errors(description.root), None)
+    if first is None:
+        return
+    error = best_match([first])
+    node = holder = description.root
+    for step in error.absolute_path:
+        node = node[step]
+        holder = node if isinstance(node, dict) else holder
+    message = error.message if len(error.message) <= 200 else f"...{error.message[-200:]}"
+    reason = f"not valid OpenAPI at {error.json_path}: {message}"
+    raise DocumentError(description.place(holder), reason, "Correct it, or pass validate=False.")
 
 
 class _InMemory:
