@@ -26,7 +26,7 @@ from toollint.runtime import (
 if TYPE_CHECKING:
     from toollint.compat import Report, ToolDef, scan, tools_from_json, tools_to_json
     from toollint.confusion.apply_overrides import apply_overrides
-    from toollint.core.catalog import ParameterDef
+    from toollint.sources.lists.parameter_lists import ParameterDef
 else:
 
     def __getattr__(name: str) -> object:

@@ -3,15 +3,18 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, is_dataclass
-from json.encoder import encode_basestring
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from toollint.core.catalog import Catalog, Entry, ParameterDef
-from toollint.core.findings import Finding, Graded, Place
+from toollint.core import findings
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.files import read_stream
+from toollint.core.findings import Place, Severity
+from toollint.output.json_report import defining_files
 from toollint.runtime import ToolSpec
-
-# The linter and the readers are imported on first use, so that building a ToolDef loads no third-party module.
+from toollint.sources.documents.json_document import JsonDocument
+from toollint.sources.lists.parameter_lists import ParameterDef, from_schema, to_schema
+from toollint.sources.lists.tool_list import ListedEntry, ordered_parameters, tools_in
 
 
 @dataclass
@@ -26,21 +29,48 @@ class ToolDef:
 
 
 @dataclass
-class Report(Graded):
+class Finding:
+    """A finding in toollint 0.1.2's shape, whose `files` is a field."""
+
+    check: str
+    severity: Severity
+    message: str
+    tools: list[str] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    places: list[Place] = field(default_factory=list, kw_only=True, compare=False)
+    parameter: str | None = field(default=None, kw_only=True, compare=False)
+    remedy: str | None = field(default=None, kw_only=True, compare=False)
+
+
+@dataclass
+class Report:
     """What `scan` found."""
 
     tools: list[ToolDef]
     findings: list[Finding]
     skipped: list[str] = field(default_factory=list)
 
+    @property
+    def errors(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity is Severity.ERROR]
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity is Severity.WARNING]
+
+    @property
+    def ok(self) -> bool:
+        """True unless there is an error."""
+        return not self.errors
+
 
 def scan(tools: list[ToolDef], threshold: float = 0.85) -> Report:
     """Run every check on the tools. Two whose similarity reaches `threshold` overlap."""
+    from toollint import lint  # Imported here, so that building a ToolDef loads no third-party module.
     from toollint.core.config import Settings
-    from toollint.lint import lint
 
-    report = lint(Catalog([_to_entry(tool) for tool in tools]), Settings(threshold=threshold), for_build=False)
-    return Report(tools, report.findings, report.skipped)
+    report = lint.run(Catalog([_to_entry(tool) for tool in tools]), Settings(threshold=threshold), for_build=False)
+    return Report(tools, list(map(to_finding, report.findings)), report.skipped)
 
 
 def tools_from_json(path: str | os.PathLike[str]) -> list[ToolDef]:
@@ -50,10 +80,6 @@ def tools_from_json(path: str | os.PathLike[str]) -> list[ToolDef]:
         OSError: The file cannot be opened.
         ValueError: It is not a tool list. The message gives the line and the remedy.
     """
-    from toollint.core.files import read_stream
-    from toollint.sources.documents.json_document import JsonDocument
-    from toollint.sources.lists.tool_list import tools_in
-
     shown = os.fspath(path)
     with Path(path).open("rb") as stream:
         return [to_tool_def(entry) for entry in tools_in(JsonDocument(read_stream(stream, shown), shown))]
@@ -61,32 +87,17 @@ def tools_from_json(path: str | os.PathLike[str]) -> list[ToolDef]:
 
 def tools_to_json(tools: Iterable[ToolDef]) -> str:
     """Return the tools as the text of `_build/tools.json`."""
-    return _as_text(list(tools), "\n")
+    return json.dumps(list(tools), indent=2, ensure_ascii=False, default=asdict)
 
 
-def _as_text(value: object, newline: str) -> str:
-    """Write what `json.dumps(asdict(...), indent=2)` would. Before Python 3.13, that is several times slower."""
-    if isinstance(value, str):
-        return encode_basestring(value)
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    inner = f"{newline}  "
-    if is_dataclass(value):
-        members = [f'{inner}"{each.name}": {_as_text(getattr(value, each.name), inner)}' for each in fields(value)]
-        return f"{{{','.join(members)}{newline}}}"
-    if isinstance(value, list | tuple):
-        return f"[{','.join(inner + _as_text(each, inner) for each in value)}{newline}]" if value else "[]"
-    if isinstance(value, dict):
-        return json.dumps(value, indent=2, ensure_ascii=False).replace("\n", newline)
-    return json.dumps(value)
+def to_finding(found: findings.Finding) -> Finding:
+    details = found.check, found.severity, found.message, found.tools, defining_files(found)
+    return Finding(*details, places=found.places, parameter=found.parameter, remedy=found.remedy)
 
 
 def to_tool_def(entry: Entry) -> ToolDef:
-    from toollint.sources.lists.parameter_lists import from_schema
-    from toollint.sources.lists.tool_list import ListedEntry
-
-    if entry.ordered_parameters is not None:
-        parameters = list(entry.ordered_parameters)
+    if (ordered := ordered_parameters(entry)) is not None:
+        parameters = list(ordered)
     else:
         parameters = from_schema(entry.spec.input_schema, entry.authoring.type_texts if entry.authoring else None)
     if isinstance(entry, ListedEntry):
@@ -97,8 +108,6 @@ def to_tool_def(entry: Entry) -> ToolDef:
 
 
 def _to_entry(tool: ToolDef) -> Entry:
-    from toollint.sources.lists.parameter_lists import to_schema
-
     spec = ToolSpec(tool.name, tool.description, to_schema(tool.parameters)[0])
     place = Place(str(tool.source_file), tool.source_line) if tool.source_file else None
-    return Entry(spec, place, ordered_parameters=tuple(tool.parameters))
+    return ListedEntry(spec, place, ordered_parameters=tuple(tool.parameters), source_file=tool.source_file)

@@ -34,8 +34,10 @@ def old_release(tmp_path, monkeypatch):
     """An unpacked sdist, in a future where a new rule refuses everything."""
     make_project(tmp_path, "hatchling", {**SHOP, "tools/ping.json": JSON_TOOL, "PKG-INFO": "Name: shop\nVersion: 1.0"})
     gate.for_sdist(predicted_shipment(tmp_path), print).write_under(tmp_path)
-    lint, refusal = pipeline.lint, Finding("new_rule", Severity.ERROR, "No.")
-    monkeypatch.setattr(pipeline, "lint", lambda *a, **k: replace(r := lint(*a, **k), findings=[*r.findings, refusal]))
+    lint, refusal = pipeline.lint.run, Finding("new_rule", Severity.ERROR, "No.")
+    monkeypatch.setattr(
+        pipeline.lint, "run", lambda *a, **k: replace(r := lint(*a, **k), findings=[*r.findings, refusal])
+    )
     return tmp_path
 
 

@@ -91,7 +91,7 @@ def test_a_fault_stops_the_build(root, backend, files, settings, phrases):
 
 
 def test_a_crash_of_ours_stops_the_build_without_a_traceback(root, backend):
-    crash = "import toollint.pipeline; toollint.pipeline.lint = lambda *_, **__: 1 / 0"
+    crash = "import toollint.lint; toollint.lint.run = lambda *_, **__: 1 / 0"
     result = build(make_project(root, backend), backend, before=crash)
     assert (result.status, result.artifacts) == (1, [])
     assert "ZeroDivisionError" in result.output
@@ -123,7 +123,7 @@ def test_a_wheel_from_the_sdist_has_the_same_contract_whatever_the_rules_become(
     unpacked = build(root, backend, "sdist").unpacked(tmp_path / "unpacked")
     assert not (root / "toollint-sdist.json").exists()
 
-    no_checking = "import toollint.pipeline; toollint.pipeline.lint = None"
+    no_checking = "import toollint.lint; toollint.lint.run = None"
     assert build(unpacked, backend, before=no_checking).files["shop/tools.json"] == expected
 
     write(unpacked, {"src/shop/patched.py": WEATHER})

@@ -13,7 +13,7 @@ from toollint.compat import to_tool_def, tools_to_json
 from toollint.core.config import Settings
 from toollint.core.errors import InputError
 from toollint.diff import Grade, compare
-from toollint.lint import lint
+from toollint.lint import run as lint
 from toollint.output import changes, github, json_report, listing, sarif, terminal
 from toollint.picker.picker import ToolPicker
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools

@@ -6,7 +6,8 @@ import pytest
 
 from toollint.builds.pipeline import collect, validate_project
 from toollint.core.config import load_settings
-from toollint.lint import RULES, lint
+from toollint.lint import RULES
+from toollint.lint import run as lint
 from toollint.scanner.inputs import SourceFile
 from toollint.sources.python.requirements import read_requirements
 

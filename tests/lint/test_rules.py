@@ -1,10 +1,13 @@
 import pytest
 
-from toollint.core.catalog import Authoring, Catalog, Entry, LostText, ParameterDef
+from toollint.compat import Report, to_finding
+from toollint.core.catalog import Authoring, Catalog, Entry, LostText
 from toollint.core.config import Settings
 from toollint.core.findings import Finding, Place, Severity
-from toollint.lint import lint
+from toollint.lint import run as lint
 from toollint.runtime import ToolSpec
+from toollint.sources.lists.parameter_lists import ParameterDef
+from toollint.sources.lists.tool_list import ListedEntry
 
 GOOD = "Water one bed of the garden and report the litres that were used."
 TEXT = {"type": "string"}
@@ -13,7 +16,8 @@ DESCRIBED = {"type": "string", "description": "Code on the marker."}
 
 def entry(name="water", description=GOOD, properties=None, *, schema=None, toolset=None, **fields):
     schema = {"type": "object", "properties": properties or {}, **(schema or {})}
-    return Entry(ToolSpec(name, description, schema, toolset=toolset), **fields)
+    kind = ListedEntry if "ordered_parameters" in fields else Entry
+    return kind(ToolSpec(name, description, schema, toolset=toolset), **fields)
 
 
 def authoring(**fields):
@@ -56,6 +60,7 @@ def test_one_run_reports_every_fault_in_rule_order():
 def test_tools_and_files_are_those_of_toollint_0_1_2():
     placed = entry("fs.read", None, {"path": TEXT}, place=Place("a.py", 3), parameter_places={"path": Place("a.py", 4)})
     report = lint(Catalog([placed, entry("fs.read", None, {"path": TEXT})]), Settings(targets=()), for_build=False)
+    report = Report([], list(map(to_finding, report.findings)))
     assert [(finding.tools, finding.files, finding.places) for finding in report.findings] == [
         (["fs.read"], ["a.py", ""], [Place("a.py", 3)]),
         (["fs.read"], ["a.py"], [Place("a.py", 3)]),

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from toollint.core.catalog import Authoring, Catalog, Entry, ParameterDef
+from toollint.core.catalog import Authoring, Catalog, Entry
 from toollint.core.config import Settings, load_settings
 from toollint.core.errors import InputError
 from toollint.lint import RULES
@@ -11,9 +11,11 @@ from toollint.lint.context import Context
 from toollint.runtime import ToolSpec
 from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
 from toollint.runtime.export.tokens import estimate_tokens
+from toollint.sources.lists.parameter_lists import ParameterDef
+from toollint.sources.lists.tool_list import ListedEntry
 
 MODULES = ("target_names", "target_schemas", "mcp_fields", "sizes")
-CHECKS = [rule.check for rule in RULES.values() if rule.check.__module__.endswith(MODULES)]
+CHECKS = [rule.check for rule in RULES.values() if rule.check and rule.check.__module__.endswith(MODULES)]
 TEXT = {"type": "string"}
 NUMBER = {"type": "integer"}
 STRICT = ["openai-strict", "azure-openai-strict", "anthropic-strict"]
@@ -165,7 +167,7 @@ def test_what_the_author_did_not_write_is_not_blamed():
     spec = ToolSpec("water", input_schema=record(input={}))
     generated = Authoring("acme", "", "", generated_parameters=frozenset({"input"}))
     assert found(Entry(spec))
-    assert not found(Entry(spec, authoring=generated), Entry(spec, ordered_parameters=(ParameterDef("input"),)))
+    assert not found(Entry(spec, authoring=generated), ListedEntry(spec, ordered_parameters=(ParameterDef("input"),)))
 
 
 @pytest.mark.parametrize("setting", ["token_budget", "tool_token_budget"])

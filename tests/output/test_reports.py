@@ -9,9 +9,9 @@ from click import unstyle
 
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Place, Severity
-from toollint.lint import LintReport
+from toollint.core.report import LintReport
 from toollint.output import github, json_report, sarif, terminal
-from toollint.output.excerpt import excerpt
+from toollint.output.places import excerpt
 from toollint.output.text import printable
 from toollint.runtime import ToolSpec
 
@@ -21,16 +21,15 @@ MISSING = Finding(
     Severity.ERROR,
     "No text.",
     ["water"],
-    ["a.py"],
     places=[Place("a.py", 4)],
     parameter="bed",
     remedy="Add.",
 )
 FINDINGS = [
-    Finding("short", Severity.WARNING, "Short [/tmp].", ["water"], [""]),
-    Finding("short", Severity.WARNING, "Alike.", ["weed", "water"], ["b.py", "a.py"]),
+    Finding("short", Severity.WARNING, "Short [/tmp].", ["water"]),
+    Finding("short", Severity.WARNING, "Alike.", ["weed", "water"], places=[Place("b.py"), Place("a.py")]),
     MISSING,
-    Finding("unresolved", Severity.ERROR, "Cannot parse.", [], ["c.py"]),
+    Finding("unresolved", Severity.ERROR, "Cannot parse.", places=[Place("c.py")]),
 ]
 
 
@@ -68,7 +67,7 @@ def test_colour_adds_nothing_but_colour():
 def test_users_text_cannot_act_on_the_terminal():
     text = "é天\x1b[2J\r\n\u202e\U000e0068\ud800"
     assert printable(text) == r"é天\x1b[2J\r\n\u202e\U000e0068\ud800"
-    report = LintReport([], [Finding("x", Severity.ERROR, text, [text], [text], remedy=text)])
+    report = LintReport([], [Finding("x", Severity.ERROR, text, [text], places=[Place(text)], remedy=text)])
     assert terminal.render(report).count(printable(text)) == 4
     assert json.loads(json_report.render(report).encode("ascii"))["errors"][0]["tools"] == [text]
 

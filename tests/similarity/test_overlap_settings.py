@@ -10,7 +10,7 @@ from toollint.cli import main
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.config import MODEL, Settings, load_settings
 from toollint.core.errors import InputError
-from toollint.lint import lint
+from toollint.lint import run as lint
 from toollint.runtime import ToolSpec
 from toollint.similarity.embedder import load_embedder
 

@@ -1,7 +1,7 @@
 """The import path that toollint 0.1.2 documents for `Severity`."""
 
-from toollint.compat import ToolDef, scan
-from toollint.core.findings import Finding, Severity
+from toollint.compat import Finding, ToolDef, scan
+from toollint.core.findings import Severity
 
 __all__ = ["Finding", "Severity", "run_all_checks"]
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from toollint import lint
 from toollint.builds import sdist
 from toollint.builds.placement import PlacementError, contract_path, ensure_replaceable
 from toollint.builds.shipment import Shipment
@@ -12,8 +13,7 @@ from toollint.core.catalog import Catalog, Entry
 from toollint.core.config import ScanSettings, Settings, load_settings, scan_settings_to_json
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Place, Severity
-from toollint.lint import LintReport, lint
-from toollint.lint.policy import enforce
+from toollint.core.report import LintReport
 from toollint.runtime import ToolSpec
 from toollint.runtime.contract import stored
 from toollint.runtime.spec import Json
@@ -50,7 +50,7 @@ def contract_document(catalog: Catalog, settings: ScanSettings) -> Json:
 
 
 def validate_project(root: Path, overrides: Mapping[str, Any] | None = None) -> Verdict:
-    """Return the verdict that a build of the project would reach, were `overrides` among its settings."""
+    """Return the verdict that a build of the project would reach, with `overrides` in place of its own settings."""
     from toollint.builds.backends.prediction import predicted_shipment
     from toollint.builds.notes import hook_notes
 
@@ -60,7 +60,7 @@ def validate_project(root: Path, overrides: Mapping[str, Any] | None = None) -> 
 
 
 def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Verdict:
-    """Check the tools of a wheel's files. In an unpacked sdist, take its own verdict while that still applies."""
+    """Check the tools of a wheel's files. An unpacked sdist whose tools are unchanged reuses its recorded contract."""
     try:
         record = None if overrides else sdist.read_record(shipment)
         if record is None:
@@ -71,7 +71,7 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
         verdict = _check(shipment)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
-    # Some files change with every build, such as a generated version module. If the tools have not, they passed.
+    # Some files change with every build, such as a generated version module. The record holds if the tools are equal.
     complete = not any(finding.check in ("unresolved", "contract_placement") for finding in verdict.report.errors)
     reused = _reused(record)
     same_tools = [entry.spec for entry in verdict.report.entries] == [entry.spec for entry in reused.report.entries]
@@ -80,7 +80,7 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
 
 def _reused(record: sdist.Record) -> Verdict:
     tools = stored.loads(record.contract, sdist.RECORD_NAME)["tools"]
-    report = LintReport([Entry(ToolSpec.from_mcp(tool)) for tool in tools], [], [])
+    report = LintReport([Entry(ToolSpec.from_mcp(tool)) for tool in tools])
     note = "The tools are unchanged since this sdist was checked, so its contract is used as it is."
     return Verdict(report, record.path, record.contract.encode(), (note,))
 
@@ -104,7 +104,7 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
         from toollint.diff.committed import breaks_against
 
         catalog.findings += breaks_against(shipment.root, settings.compatible_with, catalog)
-    report = enforce(lint(catalog, settings, for_build=True), catalog, settings, shipment.root)
+    report = lint.run(catalog, settings, for_build=True, root=shipment.root)
     try:
         draft = stored.dumps(contract_document(catalog, settings)).encode()
     except ValueError as error:

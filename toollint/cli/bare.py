@@ -37,4 +37,4 @@ def command(sources: tuple[str, ...], src: str | None, **values: Any) -> None:
             ) from error
         raise
     built = steps.write_tool_list(resolved.catalog)
-    verdict.check(resolved, verdict.Request.of(values), heading=built)
+    verdict.check(resolved, verdict.LintOptions.of(values), heading=built)

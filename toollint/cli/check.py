@@ -30,4 +30,4 @@ def command(sources: tuple[str, ...], stdin: bool, **values: Any) -> None:
                 "Run `toollint build` first, or name a source, as in `toollint check .`"
             )
         sources = (str(steps.TOOL_LIST),)
-    verdict.check(steps.gather(sources), verdict.Request.of(values))
+    verdict.check(steps.gather(sources), verdict.LintOptions.of(values))

@@ -1,4 +1,4 @@
-"""Write to the terminal, whatever its encoding and whether or not anyone still reads it."""
+"""Write to stdout and stderr, coping with a narrow encoding or a closed pipe."""
 
 import codecs
 import io
@@ -8,6 +8,7 @@ import sys
 import click
 
 from toollint.core.errors import InputError
+from toollint.core.files import encode
 from toollint.output.text import printable
 
 _PLAIN_MARKS = {"✓": "ok:", "✗": "x", "⚠": "!", "•": "-"}
@@ -39,7 +40,7 @@ def emit(text: str) -> None:
     """Print data for programs on stdout, always as UTF-8."""
     if sys.stdout is not None and sys.stdout.isatty():
         text = text.translate(_JSON_ESCAPES)
-    _write(f"{text.rstrip()}\n".encode(errors="backslashreplace"), to_stderr=False)
+    _write(encode(f"{text.rstrip()}\n"), to_stderr=False)
 
 
 def remark(text: str, *, label: str | None = None) -> None:
@@ -56,7 +57,7 @@ def _write(message: str | bytes, *, to_stderr: bool) -> None:
     except OSError as error:
         # Python flushes the stream again at exit, and would fail there and change the exit status.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        # A reader such as `head` may leave when it has enough. The verdict stands.
+        # A reader such as `head` may close the pipe early. That must not change the exit status.
         if not to_stderr and not isinstance(error, BrokenPipeError):
             raise InputError(f"Cannot write to standard output ({error.strerror}).") from error
 

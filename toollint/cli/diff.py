@@ -2,12 +2,10 @@
 
 import click
 
+from toollint import output
 from toollint.cli import console, options, steps
-from toollint.cli.formats import DATA_FORMATS, render_data
 from toollint.core.errors import InputError
-from toollint.core.report import LintReport
 from toollint.diff import compare
-from toollint.output import changes
 from toollint.sources.resolve import STDIN
 
 
@@ -15,13 +13,7 @@ from toollint.sources.resolve import STDIN
 @click.argument("old", type=click.Path(readable=False))
 @click.argument("new", type=click.Path(readable=False))
 @click.option("--exact", is_flag=True, help="Fail on any change, as when checking a contract against its server.")
-@click.option(
-    "--format",
-    "report_format",
-    type=click.Choice(["rich", "markdown", *DATA_FORMATS]),
-    default="rich",
-    help="Write text (rich, the default), Markdown for release notes, JSON, SARIF 2.1.0 or GitHub annotations.",
-)
+@options.report_format("diff")
 @options.timeout
 def command(old: str, new: str, exact: bool, report_format: str) -> None:
     """Grade each change from OLD to NEW as breaking, compatible or wording. Each is any SOURCE.
@@ -35,10 +27,8 @@ def command(old: str, new: str, exact: bool, report_format: str) -> None:
     comparison = compare(before, after, exact=exact)
     if not comparison.entries and not comparison.findings:
         raise InputError("Neither source has any tools, so nothing was compared. Check both paths.")
-    if report_format in DATA_FORMATS:
-        console.emit(render_data(LintReport(comparison.entries, comparison.findings), report_format))
-    elif report_format == "markdown":
-        console.emit(changes.markdown(comparison))
+    if report_format == output.TEXT:
+        console.show(output.render(report_format, "diff", comparison, color=console.wants_color()))
     else:
-        console.show(changes.text(comparison, color=console.wants_color()))
+        console.emit(output.render(report_format, "diff", comparison))
     click.get_current_context().exit(0 if comparison.ok else 1)

@@ -5,7 +5,7 @@ import click
 from toollint.cli import console
 from toollint.core.errors import InputError
 from toollint.lint import RULES
-from toollint.lint.rule_names import nearest_rule
+from toollint.lint.context import nearest_rule
 
 
 @click.command("explain")

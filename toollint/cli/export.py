@@ -13,8 +13,7 @@ from toollint.core.findings import Severity
 from toollint.output.text import printable
 from toollint.runtime.contract.stored import dumps
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
-from toollint.sources.lists.tool_list import CAPTURED, is_captured
-from toollint.sources.notices import unknown_types
+from toollint.sources.lists.tool_list import CAPTURED, is_captured, unknown_types
 
 
 @click.command("export")
@@ -79,7 +78,7 @@ def _named(entries: list[Entry], names: tuple[str, ...]) -> list[Entry]:
 
 
 def _print_export(entries: list[Entry], target: str, strict: bool) -> bool:
-    """Tell whether every tool was printed."""
+    """Print the tools for a target, and return whether none was refused."""
     export = export_tools((entry.spec for entry in entries), target, strict=strict)
     mark = {"_meta": CAPTURED} if entries and all(map(is_captured, entries)) else {}
     document = {"tools": export.tools, **mark} if target == "mcp" else export.tools

@@ -5,12 +5,13 @@ from typing import Any, TypeVar
 
 import click
 
+from toollint.output import FORMATS, TEXT
 from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 TIMEOUT_KEY = "toollint.timeout"
-"""Where `--timeout` waits in the context's `meta` for the step that reads the sources."""
+"""The key in click's `Context.meta` under which `--timeout` is kept until the sources are read."""
 
 _PATH = click.Path(readable=False)
 sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=_PATH)
@@ -20,13 +21,6 @@ src = click.option(
     metavar="PATH",
     type=_PATH,
     help="The code to scan beside ./tools/*.json.  [default: src, or else this project's packages]",
-)
-report_format = click.option(
-    "--format",
-    "report_format",
-    type=click.Choice(["rich", "json", "sarif", "github"]),
-    default="rich",
-    help="Write the report as text (rich, the default), JSON, SARIF 2.1.0 or GitHub annotations.",
 )
 text_or_json = click.option(
     "--format", "form", type=click.Choice(["rich", "json"]), default="rich", help="Print text, or JSON."
@@ -55,6 +49,14 @@ timeout = click.option(
 )
 
 
+def report_format(kind: str) -> Callable[[Any], Any]:
+    """Return `--format`, with the formats that can write a "lint" or a "diff"."""
+    offered = {name: each.label for name, each in FORMATS.items() if getattr(each, kind)}
+    *labels, last = offered.values()
+    text = f"Write the report as {', '.join(labels)} or {last}."
+    return click.option("--format", "report_format", type=click.Choice(list(offered)), default=TEXT, help=text)
+
+
 def together(*parameters: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     """Make one decorator of several."""
 
@@ -67,7 +69,7 @@ def together(*parameters: Callable[[Any], Any]) -> Callable[[_Command], _Command
 
 
 linting = together(
-    report_format,
+    report_format("lint"),
     quiet,
     click.option(
         "--target",

@@ -37,7 +37,7 @@ class Session:
     """The requests that may still be made without asking."""
 
     def spend(self, calls: int, ceiling: Callable[[], Estimate]) -> None:
-        """Count the requests of one step. Once they are many, ask for the `ceiling` of all steps to come."""
+        """Count one step's requests. If they exceed the allowance, ask the user to agree to `ceiling` for the rest."""
         if calls > self._allowance:
             estimate = ceiling()
             self._ask(estimate)

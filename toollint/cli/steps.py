@@ -9,10 +9,9 @@ import click
 from toollint.cli import console, options
 from toollint.compat import to_tool_def, tools_to_json
 from toollint.core.catalog import Catalog
-from toollint.core.files import write_atomically
-from toollint.core.findings import Finding, Severity
+from toollint.core.files import encode, write_atomically
+from toollint.core.findings import Finding, Place, Severity
 from toollint.output.text import counted, printable
-from toollint.sources.notices import Notice
 from toollint.sources.reader import SourceContents
 from toollint.sources.resolve import TIMEOUT, resolve, resolve_src, shown_source
 
@@ -33,8 +32,8 @@ def gather(sources: Sequence[str], src: str | None = None) -> SourceContents:
 
         resolved = read_project(Path())
     catalog = resolved.catalog
-    remark_on(finding for finding in catalog.findings if isinstance(finding, Notice))
-    catalog.findings = [finding for finding in catalog.findings if not isinstance(finding, Notice)]
+    for notice in catalog.notices:
+        _remark_at(notice.place, notice.message, "warning")
     if not catalog.entries and not catalog.findings:
         named = ", ".join(map(shown_source, sources or [src or str(Path.cwd())]))
         console.remark(f"No tools were found in {named}", label="warning")
@@ -44,7 +43,7 @@ def gather(sources: Sequence[str], src: str | None = None) -> SourceContents:
 def write_tool_list(catalog: Catalog) -> str:
     """Write toollint 0.1.2's tool list, and return the line that says so."""
     text = tools_to_json(map(to_tool_def, catalog.entries))
-    write_atomically(TOOL_LIST, text.encode(errors="backslashreplace"))
+    write_atomically(TOOL_LIST, encode(text))
     return f"Built {counted(len(catalog.entries), 'tool')} into {TOOL_LIST.as_posix()}"
 
 
@@ -56,5 +55,10 @@ def conclude_unchecked(findings: Sequence[Finding]) -> NoReturn:
 
 def remark_on(findings: Iterable[Finding]) -> None:
     for finding in findings:
-        place = f"{finding.places[0]}: " if finding.places else ""
-        console.remark(printable(f"{place}{finding.message} {finding.remedy or ''}"), label=finding.severity.value)
+        _remark_at(
+            next(iter(finding.places), None), f"{finding.message} {finding.remedy or ''}", finding.severity.value
+        )
+
+
+def _remark_at(place: Place | None, text: str, label: str) -> None:
+    console.remark(printable(f"{place}: {text}" if place else text), label=label)

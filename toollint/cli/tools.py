@@ -1,6 +1,5 @@
 """`toollint tools`."""
 
-import json
 from typing import Any
 
 import click
@@ -19,10 +18,9 @@ def command(sources: tuple[str, ...], **values: Any) -> None:
 
     The exit status is that of `toollint check`. With --format json, the list is under the report's "listing" key.
     """
-    request = verdict.Request.of(values)
+    request = verdict.LintOptions.of(values)
     report = verdict.judge(steps.gather(sources), request)
     if request.report_format != "json":
         verdict.conclude(report, request, listing.render(report.entries))
-    document = json.loads(json_report.render(report)) | {"listing": listing.rows(report.entries)}
-    console.emit(json.dumps(document, indent=2))
+    console.emit(json_report.render(report, listing=listing.rows(report.entries)))
     click.get_current_context().exit(0 if report.ok else 1)

@@ -18,7 +18,7 @@ def command(project: Path, **values: Any) -> None:
 
     It is stricter than `check`: an undocumented parameter is an error, and so is finding no tools.
     """
-    request = verdict.Request.of(values)
+    request = verdict.LintOptions.of(values)
     outcome = validate_project(project, request.overrides)
     for note in outcome.notes:
         console.remark(note, label="note")

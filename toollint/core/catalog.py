@@ -4,22 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from toollint.core.findings import Finding, Place
+from toollint.core.findings import Finding, Notice, Place
 from toollint.runtime import ToolSpec
 
 DEFAULT_TOOLSET = "default"
 """The toolset of our own markers and of `tools/*.json`."""
-
-
-@dataclass
-class ParameterDef:
-    """A parameter in toollint 0.1.2's format, whose `type` is the annotation as spelled in the source."""
-
-    name: str
-    type: str = "Any"
-    description: str | None = None
-    required: bool = True
-    parameters: list["ParameterDef"] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -78,12 +67,12 @@ class Entry:
     """By dotted path, such as `order.items.sku`; arrays, unions and `$ref`s add no step."""
     authoring: Authoring | None = None
     """Set when the tool was scanned from Python."""
-    ordered_parameters: tuple[ParameterDef, ...] | None = None
-    """Set when the tool was written in toollint 0.1.2's format, whose order means something."""
     source: int = 0
     """Which of several merged sources it came from."""
     input_examples: tuple[Any, ...] = field(default=(), kw_only=True)
     """Sample arguments, which Anthropic's shape of a tool may carry."""
+    unknown_types: Mapping[str, str] = field(default_factory=dict, kw_only=True)
+    """By dotted path, each type name that has no known JSON Schema, so that its parameter accepts any value."""
 
     def place_of(self, parameter: str | None) -> Place | None:
         """Return the place of a parameter, else of its nearest ancestor, else of the tool."""
@@ -96,7 +85,7 @@ class Entry:
     def offered_with(self, other: "Entry") -> bool:
         """Tell whether a model is sure to see both tools: in one toolset, or in merged sources.
 
-        A tool without a toolset that was scanned from Python is independent: its user picks it alone.
+        A Python tool that has no toolset does not count, since a user may load it without the others.
         """
         if self.source != other.source:
             return True
@@ -113,8 +102,9 @@ class Catalog:
     frameworks: dict[str, str] = field(default_factory=dict)
     """The version that the scan assumed for each framework in use."""
     unproved_toolsets: dict[str, str | None] = field(default_factory=dict)
-    """The toolset of each tool that is `unresolved`, which a stand-in for it joins."""
+    """The toolset of each `unresolved` tool. A JSON definition that replaces the tool joins that toolset."""
     omitted: list[str] = field(default_factory=list)
     """Tools left out on purpose, by the `omit` setting."""
     texts: dict[str, str] = field(default_factory=dict)
     """The text of the files that places point into, by the path that reports show."""
+    notices: list[Notice] = field(default_factory=list)

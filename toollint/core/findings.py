@@ -1,7 +1,12 @@
 """What a check reports, in the one shape that every output format reads."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
 from enum import Enum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from toollint.core.catalog import Entry
 
 
 class Severity(Enum):
@@ -31,31 +36,23 @@ class Finding:
     severity: Severity
     message: str
     tools: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
-    places: list[Place] = field(default_factory=list, kw_only=True, compare=False)
+    _: KW_ONLY
+    places: list[Place] = field(default_factory=list)
     """Where it is, most relevant first."""
-    parameter: str | None = field(default=None, kw_only=True, compare=False)
+    parameter: str | None = None
     """The dotted path of the parameter, without the tool's name."""
-    remedy: str | None = field(default=None, kw_only=True, compare=False)
-
-    def __post_init__(self) -> None:
-        self.files = self.files or list(dict.fromkeys(place.file for place in self.places))
-
-
-class Graded:
-    """What any report says of its findings."""
-
-    findings: list[Finding]
+    remedy: str | None = None
+    entries: Sequence["Entry"] = field(default=(), repr=False, compare=False)
+    """The definitions that a rule judged. Unlike `tools`, this tells apart two tools that share a name."""
 
     @property
-    def errors(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity is Severity.ERROR]
+    def files(self) -> list[str]:
+        return list(dict.fromkeys(place.file for place in self.places))
 
-    @property
-    def warnings(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity is Severity.WARNING]
 
-    @property
-    def ok(self) -> bool:
-        """True unless there is an error."""
-        return not self.errors
+@dataclass(frozen=True)
+class Notice:
+    """A warning about how a source was read. Commands print it on stderr, and no report holds it."""
+
+    place: Place | None
+    message: str

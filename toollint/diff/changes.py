@@ -1,11 +1,10 @@
 """What a comparison yields."""
 
-from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from toollint.core.catalog import Entry
-from toollint.core.findings import Finding, Severity
+from toollint.core.findings import Finding
+from toollint.core.report import Outcome
 from toollint.runtime.schema import spelled
 
 
@@ -23,7 +22,7 @@ class Effect(Enum):
     NARROWS = "narrows"
     WIDENS = "widens"
     BREAKS = "breaks"
-    """Both ways, or in a way that is not known."""
+    """It both narrows and widens them, or its effect is not known."""
     KEEPS = "keeps"
     REWORDS = "rewords"
 
@@ -39,16 +38,8 @@ Edit = tuple[Effect, str]
 NOT_KNOWN = "; the effect of that is not known"
 
 
-@dataclass(frozen=True)
-class Comparison:
-    entries: list[Entry]
-    """The newer tools."""
-    findings: list[Finding]
-    """The changes, and an `unresolved` finding for whatever could not be compared."""
-
-    @property
-    def ok(self) -> bool:
-        return not any(finding.severity is Severity.ERROR for finding in self.findings)
+class Comparison(Outcome):
+    """The newer tools, with a finding for each change and an `unresolved` one for whatever could not be compared."""
 
     def graded(self, grade: Grade) -> list[Finding]:
         return [finding for finding in self.findings if finding.check == grade.value]

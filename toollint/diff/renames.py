@@ -8,7 +8,7 @@ from itertools import product
 from toollint.runtime import ToolSpec
 
 _WEIGHTS = (0.3, 0.45, 0.25)
-"""Of the words in the name, the words in the description, and the parameters' names."""
+"""How much each trait counts: the words in the name, the words in the description, and the parameters' names."""
 _LIKELY = 0.55
 _MOST_PAIRS = 250_000
 
@@ -31,7 +31,7 @@ def probable_renames(removed: Sequence[ToolSpec], added: Sequence[ToolSpec]) -> 
 
 
 def _candidates(removed: Sequence[ToolSpec], added: Sequence[ToolSpec]) -> Iterable[tuple[int, int]]:
-    """Where there are too many pairs to try, take only those that alone share a description."""
+    """Return the pairs to score. If there are too many, take only pairs whose description no other tool has."""
     if len(removed) * len(added) <= _MOST_PAIRS:
         return product(range(len(removed)), range(len(added)))
     groups: dict[str | None, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -51,6 +51,6 @@ def _words(text: str) -> set[str]:
 
 
 def _likeness(old: list[set[str]], new: list[set[str]]) -> float:
-    """A trait that neither tool has counts neither way."""
+    """Return the weighted overlap of the traits, leaving out any that neither tool has."""
     shares = [(weight, len(a & b) / len(a | b)) for weight, a, b in zip(_WEIGHTS, old, new, strict=True) if a or b]
     return sum(weight * share for weight, share in shares) / (sum(weight for weight, _ in shares) or 1)

@@ -11,7 +11,6 @@ from toollint.diff.renames import probable_renames
 from toollint.diff.schemas import schema_changes
 from toollint.runtime import ToolSpec
 from toollint.runtime.schema import same_text, spelled
-from toollint.sources.lists.tool_list import ListedEntry
 
 _PROMISES = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
 """The value with which each hint promises something. MCP reads a missing hint as the opposite."""
@@ -70,7 +69,7 @@ def _unread(catalog: Catalog, side: str) -> Iterator[Finding]:
 
 
 def _membership(removed: list[Entry], added: list[Entry], old: Catalog, new: Catalog) -> Iterator[Finding]:
-    """A tool that one side lacks was only removed or added if it cannot be among those that side left unresolved."""
+    """Report removed, added and renamed tools. One that may be among the other side's unresolved tools is a gap."""
     certain: list[list[Entry]] = []
     for entries, own, other, side in ((removed, old, new, "NEW"), (added, new, old, "OLD")):
         gaps = _gaps(other)
@@ -89,7 +88,7 @@ def _membership(removed: list[Entry], added: list[Entry], old: Catalog, new: Cat
             successor = added[renames[index]]
             finding = _change(Grade.BREAKING, entry, f"was removed (probably renamed to '{successor.spec.name}')")
             at = _change(Grade.BREAKING, successor, "")
-            yield replace(finding, tools=finding.tools + at.tools, places=at.places, files=at.files)
+            yield replace(finding, tools=finding.tools + at.tools, places=at.places)
         else:
             owner = entry.spec.toolset if entry.spec.name in remaining else None
             yield _change(Grade.BREAKING, entry, f"was removed from the toolset '{owner}'" if owner else "was removed")
@@ -155,23 +154,20 @@ def _schema(old: Entry, new: Entry, *, is_input: bool) -> Iterator[Finding]:
 
 
 def _unknown_types(old: Entry, new: Entry) -> Iterator[Finding]:
-    """Two type names of toollint 0.1.2's that say nothing have the same schema, and may still differ."""
-    if isinstance(old, ListedEntry) and isinstance(new, ListedEntry):
-        for path, before in old.unknown_types.items():
-            if not same_text(before, after := new.unknown_types.get(path, before)):
-                text = f"changed type from {spelled(before)} to {spelled(after)}{NOT_KNOWN}"
-                yield _change(Grade.BREAKING, new, text, f"Parameter '{new.spec.name}.{path}'", path)
+    """Compare the type names that have no JSON Schema, since the schemas cannot show a change between them."""
+    for path, before in old.unknown_types.items():
+        if not same_text(before, after := new.unknown_types.get(path, before)):
+            text = f"changed type from {spelled(before)} to {spelled(after)}{NOT_KNOWN}"
+            yield _change(Grade.BREAKING, new, text, f"Parameter '{new.spec.name}.{path}'", path)
 
 
 def _change(grade: Grade, entry: Entry, text: str, subject: str | None = None, parameter: str | None = None) -> Finding:
-    places = [place for place in [entry.place_of(parameter)] if place]
     return Finding(
         grade.value,
         Severity.ERROR if grade is Grade.BREAKING else Severity.WARNING,
         f"{subject or f'Tool {entry.spec.name!r}'} {text}.",
         [entry.spec.name],
-        [place.file for place in places],
-        places=places,
+        places=[place for place in [entry.place_of(parameter)] if place],
         parameter=parameter,
     )
 

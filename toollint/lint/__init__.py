@@ -1,7 +1,6 @@
 """Judge a catalog of tools by every rule."""
 
-from toollint.core.report import LintReport
-from toollint.lint.engine import lint
-from toollint.lint.registry import RULES, Rule
+from toollint.lint.engine import run
+from toollint.lint.registry import RULES
 
-__all__ = ["RULES", "LintReport", "Rule", "lint"]
+__all__ = ["RULES", "run"]

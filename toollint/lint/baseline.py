@@ -1,16 +1,17 @@
-"""The findings that a project has accepted for now. They are known by rule, tools and parameter, never by line."""
+"""The findings that a project has accepted for now. They are matched by rule, tools and parameter, not by line."""
 
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from toollint.core.errors import InputError
-from toollint.core.files import read_text, shown_path
+from toollint.core.files import encode, read_text, shown_path, write_atomically
 from toollint.core.findings import Finding, Severity
-from toollint.lint.rule_names import FIXED_RULES
+from toollint.core.report import LintReport
+from toollint.lint.rules.reported import FIXED_RULES
 
 FORMAT = 1
 _REWRITE = "Restore the file, or delete it and run `toollint validate --write-baseline`."
@@ -24,7 +25,7 @@ class Known(NamedTuple):
     rule: str
     parameter: str
     severity: str
-    """The rule's own verdict, so that an accepted warning does not excuse a later error."""
+    """The severity that the rule gave, so that an accepted warning does not excuse a later error."""
 
     @classmethod
     def of(cls, finding: Finding) -> "Known":
@@ -76,7 +77,22 @@ class Baseline:
             for each in sorted(self.known)
         )
         body = ",".join(f"\n    {json.dumps(row, ensure_ascii=False)}" for row in rows)
-        return f'{{\n  "format": {FORMAT},\n  "findings": [{body}\n  ]\n}}\n'.encode(errors="backslashreplace")
+        return encode(f'{{\n  "format": {FORMAT},\n  "findings": [{body}\n  ]\n}}\n')
+
+
+def write_baseline(path: Path, report: LintReport, *, is_whole: bool) -> tuple[LintReport, int]:
+    """Accept a report's findings. Return the report of those that cannot be accepted, and the file's entry count.
+
+    Unless the report is of the whole project, the file keeps its entries about tools that were not checked.
+    """
+    earlier = read_baseline(path).known if path.exists() else ()  # This also refuses to replace some other file.
+    accepted = Baseline.of(report.standing).known
+    checked = {entry.spec.name for entry in report.entries}
+    unchecked = [each for each in earlier if not (each.tools and checked.issuperset(each.tools))]
+    kept = [] if is_whole else [each for each in unchecked if each not in accepted]
+    write_atomically(path, Baseline([*accepted, *kept]).dumps())
+    remaining = [finding for finding in report.findings if finding.check in FIXED_RULES]
+    return replace(report, findings=remaining, baselined=len(accepted)), len(accepted) + len(kept)
 
 
 def read_baseline(path: Path) -> Baseline:

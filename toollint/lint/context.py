@@ -1,6 +1,6 @@
 """What a rule is given, and the few helpers that rules share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, TypeVar, cast
@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 from toollint.core.catalog import Catalog, Entry, LostText
 from toollint.core.config import Settings
 from toollint.core.findings import Finding, Severity
-from toollint.lint.blank import is_blank
+from toollint.lint.invisible import is_blank
 from toollint.runtime.schema import Schema, Subschema, subschemas
 
 _Result = TypeVar("_Result")
@@ -22,6 +22,7 @@ class Context:
     settings: Settings
     for_build: bool
     """True in a build and in `validate`, where some rules are stricter."""
+    rule_names: Collection[str] = ()
     _walks: dict[int, list[Subschema]] = field(default_factory=dict, init=False, repr=False, compare=False)
     _results: dict[object, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
@@ -47,16 +48,16 @@ def finding(
     remedy: str,
     parameter: str | None = None,
 ) -> Finding:
-    """Make a finding about some tools. It names each tool once, and has a file for each definition."""
+    """Make a finding about some tools. It names each tool and each place once."""
     return Finding(
         check,
         severity,
         message,
         tools=list(dict.fromkeys(entry.spec.name for entry in entries)),
-        files=[entry.place.file if entry.place else "" for entry in entries],
         places=list(dict.fromkeys(place for entry in entries if (place := entry.place_of(parameter)))),
         parameter=parameter,
         remedy=remedy,
+        entries=entries,
     )
 
 
@@ -75,7 +76,7 @@ def lost_text(entry: Entry, parameter: str | None) -> LostText | None:
 
 def offered_together(entries: Sequence[Entry]) -> bool:
     """Tell whether a model is sure to see at least two of these tools at once."""
-    # In this order, any two that are offered together imply two neighbours that are.
+    # Sorting puts tools that are offered together next to each other, so only neighbours need comparing.
     ordered = sorted(entries, key=lambda entry: (entry.source, entry.spec.toolset or "", entry.authoring is not None))
     return any(first.offered_with(second) for first, second in pairwise(ordered))
 
@@ -86,3 +87,11 @@ def quoted_list(names: Sequence[str], limit: int = 6) -> str:
     if len(names) > limit:
         shown.append(f"{len(names) - limit} more")
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)
+
+
+def nearest_rule(name: str, rules: Collection[str]) -> str:
+    """Return a sentence that suggests the rule that a mistyped name may have meant."""
+    from difflib import get_close_matches
+
+    nearest = get_close_matches(name.lower().replace("-", "_"), list(rules), n=1)
+    return f"Did you mean '{nearest[0]}'?" if nearest else "`toollint explain` lists the rules."

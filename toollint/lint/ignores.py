@@ -1,12 +1,18 @@
 """Read `# toollint: ignore[rule]` comments, and work out what each one covers."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toollint.core.findings import Place
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.errors import InputError
+from toollint.core.files import read_text
+from toollint.core.findings import Finding, Place
+from toollint.lint.rules.reported import FIXED_RULES
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -56,7 +62,7 @@ def ignores_in(file: str, text: str) -> tuple[Ignore, ...]:
 
 @dataclass(frozen=True)
 class _Span:
-    """Lines on which a comment speaks for the `anchor` line, since a formatter may move it among them."""
+    """A comment on any of these lines applies to the `anchor` line, since a formatter may move it between them."""
 
     first: int
     last: int
@@ -112,3 +118,64 @@ def _first_line(node: "SgNode") -> int:
 
 def _last_line(node: "SgNode") -> int:
     return node.range().end.line + 1
+
+
+class IgnoreComments:
+    """Decides which findings the ignore comments in a catalog's files silence."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._texts = catalog.texts
+        self._by_file: dict[str, tuple[Ignore, ...]] = {}
+        self._by_rule: dict[str, dict[str, list[Entry]]] = {}
+        self._entries: dict[str, list[Entry]] = defaultdict(list)
+        for entry in catalog.entries:
+            self._entries[entry.spec.name].append(entry)
+
+    def silence(self, finding: Finding) -> bool:
+        if finding.check in FIXED_RULES:
+            return False
+        places = list(dict.fromkeys(finding.places))
+        from_above = self._silenced_by_tool(finding, places)
+        silenced = sum(
+            place in from_above or any(place.line in ignore.lines for ignore in self._naming(finding.check, place.file))
+            for place in places
+        )
+        # All places but one need a comment. With fewer, the tools that have none would still clash unreported.
+        return silenced >= max(1, len(places) - 1)
+
+    def _silenced_by_tool(self, finding: Finding, places: list[Place]) -> set[Place | None]:
+        """Return the places that a comment on the tool, or on its parameter, covers."""
+        name = (finding.parameter or "").partition(".")[0]
+        tool = finding.tools[0] if len(finding.tools) == 1 else None
+        covered = [
+            entry
+            for entry in self._commented(finding.check).get(tool or "", ())
+            if (at := entry.place)
+            for ignore in self._naming(finding.check, at.file)
+            if at.line in ignore.lines or (at.line, name) in ignore.parameters
+        ]
+        # Several toolsets may have a tool of this name.
+        is_only_one = covered and len(self._entries[covered[0].spec.name]) == 1
+        return set(places) if is_only_one else {entry.place_of(finding.parameter) for entry in covered}
+
+    def _commented(self, rule: str) -> dict[str, list[Entry]]:
+        """Return, by name, the tools in files that have a comment about this rule."""
+        if rule not in self._by_rule:
+            self._by_rule[rule] = {
+                name: [entry for entry in entries if entry.place and self._naming(rule, entry.place.file)]
+                for name, entries in self._entries.items()
+            }
+        return self._by_rule[rule]
+
+    def _naming(self, rule: str, file: str) -> list[Ignore]:
+        if file not in self._by_file:
+            self._by_file[file] = ignores_in(file, self._texts.get(file) or _recorded_source(file))
+        return [ignore for ignore in self._by_file[file] if rule in ignore.rules]
+
+
+def _recorded_source(file: str) -> str:
+    """`_build/tools.json` names the files that its tools came from, and their comments still count."""
+    try:
+        return read_text(Path(file)) if file.endswith(".py") and Path(file).is_file() else ""
+    except (InputError, OSError):
+        return ""

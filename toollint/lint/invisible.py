@@ -64,3 +64,10 @@ def is_slip(character: str) -> bool:
 def code_point(character: str) -> str:
     name = unicodedata.name(character, "").lower()
     return f"U+{ord(character):04X}" + (f" ({name})" if name and not name.startswith("tag ") else "")
+
+
+def is_blank(text: str | None) -> bool:
+    """Tell whether a reader would see nothing: there is no text, or only spaces and invisible characters."""
+    if text and text[0].isalnum():
+        return False
+    return not any(character.isprintable() and character != " " for character in text or "")

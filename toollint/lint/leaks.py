@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from toollint.core.catalog import Authoring, Entry
-from toollint.lint.blank import is_blank
+from toollint.lint.invisible import is_blank
 
 _CONTEXT_TYPES = {
     "mcp": "Context",

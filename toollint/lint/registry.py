@@ -14,9 +14,8 @@ from toollint.lint.rules import (
     mcp_fields,
     names,
     overlap,
-    packaging,
     parameters,
-    scanning,
+    reported,
     sizes,
     target_names,
     target_schemas,
@@ -25,26 +24,25 @@ from toollint.lint.rules import (
     wording,
 )
 
+_Check = Callable[[Context], Iterable[Finding]]
+
 
 @dataclass(frozen=True)
 class Rule:
-    """A rule is one function: its name is the rule's name, and its docstring is the rule's manual."""
-
-    check: Callable[[Context], Iterable[Finding]]
-
-    @property
-    def name(self) -> str:
-        return self.check.__name__
-
-    @property
-    def manual(self) -> str:
-        """Markdown: a summary line, the reasons and severities, then a bad and a good example."""
-        return cleandoc(self.check.__doc__ or "")
+    name: str
+    manual: str
+    """Markdown: a summary line, the reasons and severities, then a bad and a good example."""
+    check: _Check | None = None
+    """None for a rule whose findings arrive with the catalog."""
 
 
-RULES: dict[str, Rule] = {
-    check.__name__: Rule(check)
-    for check in (
+def _checked(*checks: _Check) -> list[Rule]:
+    """Make a rule of each function: its name is the rule's name, and its docstring is the manual."""
+    return [Rule(check.__name__, cleandoc(check.__doc__ or ""), check) for check in checks]
+
+
+_ORDERED = [
+    *_checked(
         names.duplicate_names,
         descriptions.missing_description,
         parameters.required_after_optional,
@@ -83,12 +81,8 @@ RULES: dict[str, Rule] = {
         sizes.schema_too_large,
         sizes.too_many_tools,
         sizes.token_budget,
-        scanning.unresolved,
-        scanning.unresolved_output,
-        scanning.rewritten_tools,
-        packaging.no_tools,
-        packaging.contract_placement,
-        packaging.breaking_change,
-        comments.invalid_ignore,
-    )
-}
+    ),
+    *(Rule(name, cleandoc(manual)) for name, manual in reported.MANUALS.items()),
+    *_checked(comments.invalid_ignore),
+]
+RULES = {rule.name: rule for rule in _ORDERED}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from toollint.lint.blank import is_blank
+from toollint.lint.invisible import is_blank
 from toollint.runtime.schema import COMBINATORS, UNIONS, Schema, dotted, is_leaf, reached, resolve, under
 
 _ALWAYS = ("allOf", "items", "prefixItems", "additionalItems", "additionalProperties", "patternProperties")

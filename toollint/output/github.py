@@ -1,13 +1,13 @@
 """The report as workflow commands, which GitHub Actions shows as annotations."""
 
 from toollint.core.findings import Finding
-from toollint.core.report import LintReport
-from toollint.output.located import file_places
+from toollint.core.report import Outcome
+from toollint.output.places import file_places
 from toollint.output.terminal import notes, summary
 from toollint.output.text import printable
 
 
-def render(report: LintReport) -> str:
+def render(report: Outcome) -> str:
     """Return one line for each finding, errors first since GitHub shows only the first few, then the summary."""
     return "\n".join([*map(_command, report.errors + report.warnings), summary(report), *notes(report)])
 

@@ -10,15 +10,16 @@ from typing import Any
 from urllib.parse import quote
 
 from toollint.core.findings import Finding, Place
-from toollint.lint import RULES, LintReport
-from toollint.output.located import file_places
+from toollint.core.report import LintReport, Outcome
+from toollint.lint import RULES
+from toollint.output.places import file_places
 from toollint.output.text import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _Json = dict[str, Any]
 
 
-def render(report: LintReport) -> str:
+def render(report: Outcome) -> str:
     """Return one run, in ASCII, that describes each rule with a result."""
     findings = report.errors + report.warnings
     rules = list(dict.fromkeys(finding.check for finding in findings))
@@ -30,8 +31,10 @@ def render(report: LintReport) -> str:
         fingerprint = f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}:{seen[identity]}"
         results.append(_result(finding, rules.index(finding.check), fingerprint))
     driver = {"name": "toollint", "version": version("toollint-build"), "rules": [_rule(name) for name in rules]}
-    run = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-    run["properties"] = {"tools": len(report.entries), "skipped": report.skipped, "embedder": report.embedder}
+    run: _Json = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+    run["properties"] = {"tools": len(report.entries), "skipped": [], "embedder": None}
+    if isinstance(report, LintReport):
+        run["properties"] |= {"skipped": report.skipped, "embedder": report.embedder}
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
 
 

@@ -6,9 +6,9 @@ from functools import cache
 from typing import Any
 
 from toollint.core.findings import Finding, Place, Severity
-from toollint.core.report import LintReport
-from toollint.lint.rule_names import FIXED_RULES
-from toollint.output.excerpt import excerpt
+from toollint.core.report import LintReport, Outcome
+from toollint.lint.rules.reported import FIXED_RULES
+from toollint.output.places import excerpt
 from toollint.output.text import counted, printable
 
 _Style = Callable[..., str]
@@ -45,15 +45,18 @@ def _unstyled(text: str, **_: Any) -> str:
     return text
 
 
-def summary(report: LintReport, style: _Style = _unstyled) -> str:
+def summary(report: Outcome, style: _Style = _unstyled) -> str:
     tools = counted(len(report.entries), "tool")
     if not report.findings:
-        return f"{style('✓', fg='green')} {tools} checked, nothing {'new ' if report.baselined else ''}to report"
+        new = "new " if isinstance(report, LintReport) and report.baselined else ""
+        return f"{style('✓', fg='green')} {tools} checked, nothing {new}to report"
     counts = [(len(report.errors), "error", "red"), (len(report.warnings), "warning", "yellow")]
     return " • ".join([tools, *(style(counted(count, noun), fg=hue) for count, noun, hue in counts if count)])
 
 
-def notes(report: LintReport) -> Iterator[str]:
+def notes(report: Outcome) -> Iterator[str]:
+    if not isinstance(report, LintReport):
+        return
     if report.skipped:
         yield f"Skipped: {', '.join(report.skipped)}"
     if report.embedder:
@@ -66,7 +69,7 @@ def notes(report: LintReport) -> Iterator[str]:
 
 
 def _sampled(report: LintReport) -> list[Finding]:
-    """Warnings are thinned first, and errors only if they alone are too many. No rule drops out of sight."""
+    """Return a few warnings of each rule, and all the errors unless they too are many."""
     if len(report.findings) <= _SAMPLE_ABOVE:
         return report.errors + report.warnings
     errors = report.errors if len(report.errors) <= _SAMPLE_ABOVE else _first_of_each_rule(report.errors)
@@ -102,7 +105,7 @@ def _grouped(report: LintReport, findings: Sequence[Finding]) -> list[tuple[str,
 def _finding_lines(finding: Finding, source_lines: _Lines, style: _Style) -> Iterator[str]:
     mark, hue = _MARKS[finding.severity]
     yield f"  {style(mark, fg=hue)} {printable(finding.message)} {style(f'[{finding.check}]', dim=True)}"
-    if places := ", ".join(map(str, finding.places or filter(None, finding.files))):
+    if places := ", ".join(map(str, finding.places)):
         yield f"    {style(printable(places), fg='cyan')}"
     yield from _excerpts(list(dict.fromkeys(finding.places))[:_EXCERPTS_PER_FINDING], source_lines, style, hue)
     if finding.remedy:

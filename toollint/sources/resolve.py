@@ -95,6 +95,7 @@ def _merged(parts: Sequence[SourceContents]) -> SourceContents:
         catalog.entries += [replace(entry, source=first + entry.source) for entry in part.catalog.entries]
         first += 1 + max((entry.source for entry in part.catalog.entries), default=0)
         catalog.findings += part.catalog.findings
+        catalog.notices += part.catalog.notices
         catalog.frameworks |= part.catalog.frameworks
         catalog.omitted += part.catalog.omitted
         catalog.texts |= part.catalog.texts

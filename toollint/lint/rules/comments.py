@@ -1,11 +1,11 @@
 """The rule about ignore comments."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from toollint.core.findings import Finding, Severity
-from toollint.lint.context import Context
+from toollint.lint.context import Context, nearest_rule
 from toollint.lint.ignores import ignores_in
-from toollint.lint.rule_names import FIXED_RULES, nearest_rule
+from toollint.lint.rules.reported import FIXED_RULES
 
 
 def invalid_ignore(context: Context) -> Iterator[Finding]:
@@ -36,19 +36,15 @@ def invalid_ignore(context: Context) -> Iterator[Finding]:
     """
     for file, text in context.catalog.texts.items():
         for ignore in ignores_in(file, text):
-            for message, remedy in _faults(ignore.rules):
-                yield Finding(
-                    "invalid_ignore", Severity.WARNING, message, files=[file], places=[ignore.place], remedy=remedy
-                )
+            for message, remedy in _faults(ignore.rules, context.rule_names):
+                yield Finding("invalid_ignore", Severity.WARNING, message, places=[ignore.place], remedy=remedy)
 
 
-def _faults(names: tuple[str, ...]) -> Iterator[tuple[str, str]]:
-    from toollint.lint.registry import RULES  # The registry imports this module.
-
+def _faults(names: tuple[str, ...], rules: Collection[str]) -> Iterator[tuple[str, str]]:
     if not names:
         yield "This comment names no rule, so it ignores nothing.", "Write `# toollint: ignore[rule, other_rule]`."
     for name in names:
         if name in FIXED_RULES:
             yield f"'{name}' cannot be ignored: {FIXED_RULES[name]}.", f"Remove '{name}' from the comment."
-        elif name not in RULES:
-            yield f"This comment ignores '{name}', which is not a rule.", nearest_rule(name, RULES)
+        elif name not in rules:
+            yield f"This comment ignores '{name}', which is not a rule.", nearest_rule(name, rules)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from toollint.core.findings import Finding, Severity
 from toollint.lint import english
-from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, lost_text
+from toollint.lint.invisible import is_blank
 
 _MINIMUM_WORDS = 10
 

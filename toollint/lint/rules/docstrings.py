@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from toollint.core.findings import Finding, Severity
-from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, quoted_list
+from toollint.lint.invisible import is_blank
 from toollint.lint.mentions import documented_names
 from toollint.lint.schema_parameters import parameters
 from toollint.runtime.schema import subschemas

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Severity
-from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding, lost_text
+from toollint.lint.invisible import is_blank
 from toollint.lint.leaks import leaks
 from toollint.lint.mentions import documented_names
 from toollint.lint.schema_parameters import SchemaParameter, parameters
+from toollint.sources.lists.tool_list import ordered_parameters
 
 
 def required_after_optional(context: Context) -> Iterator[Finding]:
@@ -31,7 +32,7 @@ def required_after_optional(context: Context) -> Iterator[Finding]:
     """
     for entry in context.catalog.entries:
         # For each list that is being read: its path, what is left of it, and its first optional parameter.
-        pending = [("", iter(entry.ordered_parameters or ()), list[str]())]
+        pending = [("", iter(ordered_parameters(entry) or ()), list[str]())]
         while pending:
             prefix, siblings, optional = pending[-1]
             parameter = next(siblings, None)
@@ -96,11 +97,9 @@ def missing_param_description(context: Context) -> Iterator[Finding]:
             severity = Severity.ERROR if context.for_build and not reaches_model else Severity.WARNING
             message = f"Parameter '{entry.spec.name}.{parameter.path}' {_fault(entry, parameter, reaches_model)}."
             remedy = _remedy(entry, parameter)
-            found = finding(
+            yield finding(
                 "missing_param_description", severity, message, [entry], remedy=remedy, parameter=parameter.path
             )
-            found.files = [file for file in found.files if file]  # As in toollint 0.1.2, for this rule alone.
-            yield found
 
 
 def leaked_parameter(context: Context) -> Iterator[Finding]:

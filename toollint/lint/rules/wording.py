@@ -6,8 +6,8 @@ from functools import cache
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Severity
 from toollint.lint import invisible, phrases
-from toollint.lint.blank import is_blank
 from toollint.lint.context import Context, authored_description, finding
+from toollint.lint.invisible import is_blank
 
 _CHARACTERS_SHOWN = 6
 _DATA_KEYS = frozenset({"default", "const", "enum", "examples", "example", "pattern"})

@@ -10,6 +10,7 @@ from toollint.lint.context import Context, finding
 from toollint.runtime.export.constructs import Use, uses_in
 from toollint.runtime.export.targets import REFUSED, TARGETS, Limit, Reaction, Target
 from toollint.runtime.schema import Schema, Subschema
+from toollint.sources.lists.tool_list import ordered_parameters
 
 Objection = tuple[str, Reaction]
 """A target's name, perhaps with a remark, and what it does."""
@@ -122,7 +123,7 @@ def _survey(context: Context) -> list[SurveyedTool]:
 
 
 def _is_authored(entry: Entry, use: Use) -> bool:
-    if entry.ordered_parameters is not None:
+    if ordered_parameters(entry) is not None:
         # A parameter list gives types by name only, so its author cannot fix these.
         return use.construct not in ("untyped", "no_items", "tuple")
     if use.construct == "untyped_root":

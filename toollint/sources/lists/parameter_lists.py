@@ -1,9 +1,9 @@
 """Convert between JSON Schema and toollint 0.1.2's ordered parameter lists."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
-from toollint.core.catalog import ParameterDef
 from toollint.core.errors import InputError
 from toollint.runtime.schema import dotted, is_leaf, resolve
 from toollint.sources.lists.type_text import Json, type_schema
@@ -13,6 +13,17 @@ MAX_NESTED = 2_000
 """How many nested parameters one tool's list spells out; shared `$ref`s can multiply them without end."""
 
 _PYTHON_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "null": "None"}
+
+
+@dataclass
+class ParameterDef:
+    """A parameter in toollint 0.1.2's format, whose `type` is the annotation as spelled in the source."""
+
+    name: str
+    type: str = "Any"
+    description: str | None = None
+    required: bool = True
+    parameters: list["ParameterDef"] = field(default_factory=list)
 
 
 def to_schema(parameters: Sequence[ParameterDef], path: str = "", depth: int = 1) -> tuple[Json, dict[str, str]]:

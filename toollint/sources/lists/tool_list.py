@@ -1,17 +1,17 @@
 """Read a list of tools in any of the shapes that we, toollint 0.1.2, MCP and the model providers write."""
 
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, TypeVar
 
-from toollint.core.catalog import Entry, ParameterDef
-from toollint.core.findings import Place
+from toollint.core.catalog import Entry
+from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
 from toollint.sources.lists.gemini_schema import from_gemini
-from toollint.sources.lists.parameter_lists import property_schemas, to_schema
+from toollint.sources.lists.parameter_lists import ParameterDef, property_schemas, to_schema
 from toollint.sources.lists.type_text import Json
 
 _Value = TypeVar("_Value")
@@ -42,12 +42,13 @@ _HOSTED_KEYS = re.compile(
 
 @dataclass(frozen=True)
 class ListedEntry(Entry):
-    """A tool read from JSON, with the origin that toollint 0.1.2's format gives it."""
+    """A tool read from a JSON list or from a server."""
 
+    ordered_parameters: tuple[ParameterDef, ...] | None = None
+    """Set when the tool has toollint 0.1.2's list of parameters in place of a schema."""
     source_file: str | None = None
+    """Where the list says that the tool was defined."""
     source_line: int | None = None
-    unknown_types: Mapping[str, str] = field(default_factory=dict)
-    """By dotted path, each type name that says nothing about the values it takes."""
     is_captured: bool = False
     """A running server sent it, so it is a copy of a tool that is defined elsewhere."""
 
@@ -56,8 +57,27 @@ def is_captured(entry: Entry) -> bool:
     return isinstance(entry, ListedEntry) and entry.is_captured
 
 
+def ordered_parameters(entry: Entry) -> tuple[ParameterDef, ...] | None:
+    return entry.ordered_parameters if isinstance(entry, ListedEntry) else None
+
+
+def unknown_types(entry: Entry, severity: Severity) -> Iterator[Finding]:
+    """Report each parameter whose type name has no known JSON Schema."""
+    for path, text in entry.unknown_types.items():
+        yield Finding(
+            "unresolved",
+            severity,
+            f"Parameter '{entry.spec.name}.{path}' has the type {text!r:.80}, which has no known JSON Schema.",
+            [entry.spec.name],
+            places=[place for place in [entry.place_of(path)] if place],
+            parameter=path,
+            remedy='Use a built-in type such as "str" or "list[int]", list its fields under "parameters", '
+            'or give the tool an "inputSchema".',
+        )
+
+
 def checked_name(name: str, place: Place) -> str:
-    """Refuse a name that no report could repeat for each finding."""
+    """Refuse a very long name, since a report repeats the name in every finding."""
     if len(name) > MAX_NAME:
         raise DocumentError(place, f"a name is longer than the limit of {MAX_NAME:,} characters", "Shorten it.")
     return name
@@ -190,7 +210,7 @@ class _Reader:
 
 
 def _keywords(node: Json) -> list[str]:
-    """No provider defines this key, so a value of another shape is someone else's, and no fault."""
+    """Read `keywords`. It is not a standard key, so a value of another shape is ignored and not refused."""
     value = node.get("keywords")
     return [word for word in (value if isinstance(value, list) else [value]) if isinstance(word, str)]
 

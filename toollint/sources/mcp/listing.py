@@ -10,14 +10,13 @@ from typing import TYPE_CHECKING
 
 from toollint.core.catalog import Catalog
 from toollint.core.errors import InputError
-from toollint.core.findings import Finding, Place, Severity
+from toollint.core.findings import Finding, Notice, Place, Severity
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
 from toollint.sources.lists.tool_list import ListedEntry
 from toollint.sources.mcp.clients import declared_by_client
 from toollint.sources.mcp.config import ClientRules, ConfiguredServer, Declaration, Variables
 from toollint.sources.mcp.secrets import MASK, Secrets, shown_url
 from toollint.sources.mcp.source import read_tool
-from toollint.sources.notices import Notice
 from toollint.sources.reader import SourceArgument, SourceContents
 
 if TYPE_CHECKING:
@@ -48,7 +47,7 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
     catalog, servers = Catalog(), []
     for each in declarations:
         if each.is_disabled:
-            catalog.findings.append(_notice(each.place, f"The server '{each.name}' is disabled, so it is left out."))
+            catalog.notices.append(Notice(each.place, f"The server '{each.name}' is disabled, so it is left out."))
             continue
         try:
             servers.append(each.server())
@@ -59,12 +58,14 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
         for item in _read_listing(server, listing):
             if isinstance(item, Finding):
                 catalog.findings.append(item)
+            elif isinstance(item, Notice):
+                catalog.notices.append(item)
             else:  # As separate sources, the servers count as offered together.
                 catalog.entries.append(replace(item, source=index))
     return SourceContents(catalog)
 
 
-def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator[ListedEntry | Finding]:
+def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator[ListedEntry | Finding | Notice]:
     secrets, subject = Secrets(server), f"server '{server.name}'"
     if listing.failure:
         message = f"Cannot list the {subject}. {_excerpt(listing.failure, secrets)}."
@@ -74,7 +75,7 @@ def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator
         yield _error(server.place, message, listing.remedy)
         return
     if listing.junk.strip():
-        yield _notice(server.place, f"The {subject} prints text on stdout, which some clients refuse. Log to stderr.")
+        yield Notice(server.place, f"The {subject} prints text on stdout, which some clients refuse. Log to stderr.")
     for position, sent in enumerate(listing.tools, 1):
         tool = secrets.mask_definition(sent)
         name = tool.get("name") if isinstance(tool, dict) else None
@@ -88,7 +89,7 @@ def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator
             yield _error(server.place, f"{label} cannot be read: {reason}.", "Mend it in the server.", names)
             continue
         if tool != sent:
-            yield _notice(server.place, f"{label} sends one of the server's credentials. It is shown as {MASK}.")
+            yield Notice(server.place, f"{label} sends one of the server's credentials. It is shown as {MASK}.")
         yield ListedEntry(replace(spec, toolset=server.name), server.place, is_captured=True)
 
 
@@ -100,7 +101,3 @@ def _excerpt(text: str, secrets: Secrets) -> str:
 
 def _error(place: Place, message: str, remedy: str, tools: Sequence[str] = ()) -> Finding:
     return Finding("unresolved", Severity.ERROR, message, list(tools), places=[place], remedy=remedy)
-
-
-def _notice(place: Place, message: str) -> Notice:
-    return Notice("unresolved", Severity.WARNING, message, places=[place])

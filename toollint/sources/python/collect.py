@@ -35,7 +35,8 @@ def collect(
         for entry in written.entries
     ]
     texts = scanned.texts | written.texts
-    return replace(scanned, entries=scanned.entries + placed, findings=findings + written.findings, texts=texts)
+    findings += written.findings
+    return replace(scanned, entries=scanned.entries + placed, findings=findings, texts=texts, notices=written.notices)
 
 
 def _without_copies(written: list[Entry], scanned: Catalog) -> list[Entry]:

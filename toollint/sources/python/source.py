@@ -29,6 +29,7 @@ def read_python(source: SourceArgument) -> SourceContents:
         written = read_tools_folder(folder.parent, for_build=False)
         resolved.catalog.entries += [entry for entry in written.entries if entry not in resolved.catalog.entries]
         resolved.catalog.findings += written.findings
+        resolved.catalog.notices += written.notices
         resolved.catalog.texts |= written.texts
     return resolved
 

@@ -3,17 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
-from toollint.core.catalog import DEFAULT_TOOLSET, Catalog, Entry
+from toollint.core.catalog import DEFAULT_TOOLSET, Catalog
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, shown_path, unreadable
-from toollint.core.findings import Finding, Place, Severity
+from toollint.core.findings import Finding, Notice, Place, Severity
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
-from toollint.sources.lists.tool_list import tools_in
-from toollint.sources.notices import Notice, unknown_types
+from toollint.sources.lists.tool_list import tools_in, unknown_types
 
 
 def tools_folder_files(root: Path) -> list[Path]:
-    """Return the JSON files directly inside `root/tools`, in sorted order, less hidden ones."""
+    """Return the JSON files directly inside `root/tools`, sorted, and without the hidden ones."""
     folder = root / "tools"
     try:
         paths = list(folder.iterdir())
@@ -50,7 +49,9 @@ def read_tools_folder(root: Path, *, for_build: bool) -> Catalog:
             if for_build or position == len(catalog.entries):
                 catalog.entries.append(entry)
             else:
-                catalog.findings.append(_replaced(catalog.entries[position], entry))
+                message = f"Duplicate tool '{spec.name}' replaces the definition at {catalog.entries[position].place}."
+                remedy = "Rename or remove one: a wheel build refuses this."
+                catalog.notices.append(Notice(entry.place, f"{message} {remedy}"))
                 catalog.entries[position] = entry
             if for_build:
                 catalog.findings += unknown_types(entry, Severity.ERROR)
@@ -63,14 +64,3 @@ def _unresolved(error: InputError, shown: str) -> Finding:
     else:
         message, place, remedy = str(error), Place(shown), "Correct the file, or move it out of tools/."
     return Finding("unresolved", Severity.ERROR, message, places=[place], remedy=remedy)
-
-
-def _replaced(earlier: Entry, later: Entry) -> Notice:
-    return Notice(
-        "duplicate_names",
-        Severity.WARNING,
-        f"Duplicate tool '{later.spec.name}' replaces the definition at {earlier.place}.",
-        [later.spec.name],
-        places=[place for place in (later.place, earlier.place) if place],
-        remedy="Rename or remove one: a wheel build refuses this.",
-    )

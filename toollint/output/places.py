@@ -1,13 +1,28 @@
-"""A line of source with a place marked under it."""
+"""Show where a finding is: as paths in a repository, or as a line of source with the place marked under it."""
 
+import os
 from unicodedata import combining, east_asian_width
 
-from toollint.core.findings import Place
+from toollint.core.findings import Finding, Place
 from toollint.output.text import printable
 
 _WIDTH = 110
 _LEAD = 30
 """How much of a long line is kept before the mark."""
+
+
+def file_places(finding: Finding) -> list[Place]:
+    """Return a finding's distinct places, with tidy POSIX paths. Standard input is left out."""
+    return [
+        Place(os.path.normpath(place.file).replace(os.sep, "/"), *_position(place))
+        for place in dict.fromkeys(finding.places)
+        if place.file not in ("", "<stdin>")
+    ]
+
+
+def _position(place: Place) -> tuple[int | None, ...]:
+    """Return the line and columns, or nothing if the line is not valid: a tool list may record any number."""
+    return (place.line, place.column, place.end_column) if isinstance(place.line, int) and place.line > 0 else ()
 
 
 def excerpt(line: str, place: Place) -> tuple[str, str]:

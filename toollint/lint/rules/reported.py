@@ -1,0 +1,182 @@
+"""The manuals of the rules that have no check here, because the scanner, a source or the build reports them."""
+
+FIXED_RULES = {
+    "unresolved": "the contract would silently lack a tool. To leave one out on purpose, list it in `omit`",
+    "no_tools": "there would be no contract to ship. Remove the build hook from a package that has no tools",
+    "contract_placement": "the contract would have no place in the wheel. Choose one with `package`",
+    "breaking_change": "the committed contract records what is accepted. Export it again, or drop `compatible-with`",
+}
+"""The rules that no setting, comment or baseline can silence, each with the reason and what to do instead."""
+
+MANUALS = {
+    "unresolved": """A tool, or part of one, cannot be worked out without running the code.
+
+    Scanned code is never run and nothing is guessed, so the contract would lack this tool. The finding gives the
+    place, the reason and a way out. A file that cannot be read or parsed is reported in the same way. It is
+    always an error.
+
+    Make the value a constant, or define the tool in `tools/*.json`, or leave it out with the `omit` setting.
+    `toollint export CONFIG --to mcp > tools/captured.json` takes the definitions from a running MCP server. A server
+    that was named as a SOURCE and cannot be listed is reported here too.
+
+    Bad:
+
+    ```python
+    import os
+    from toollint import tool
+
+    @tool(description=os.environ["FROST_HELP"])
+    def frost_outlook() -> str: ...
+    ```
+
+    Good:
+
+    ```python
+    from toollint import tool
+
+    FROST_HELP = "Forecast frost for the next five nights. Use before planting out."
+
+    @tool(description=FROST_HELP)
+    def frost_outlook() -> str: ...
+    ```
+    """,
+    "unresolved_output": """A tool's output schema cannot be worked out without running the code.
+
+    The tool goes into the contract without its `outputSchema`. A model needs none to call the tool, so it is
+    always a warning.
+
+    Bad:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+    from weather_client import Forecast
+
+    server = FastMCP("garden")
+
+    @server.tool()
+    def frost_outlook() -> Forecast:
+        '''Forecast frost for the next five nights. Use before planting out.'''
+    ```
+
+    Good:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+    from pydantic import BaseModel
+
+    server = FastMCP("garden")
+
+    class Forecast(BaseModel):
+        lowest_celsius: float
+
+    @server.tool()
+    def frost_outlook() -> Forecast:
+        '''Forecast frost for the next five nights. Use before planting out.'''
+    ```
+    """,
+    "rewritten_tools": """A server overrides how it lists tools, or edits the framework's record of a tool.
+
+    The contract holds each tool as it was registered, so the running server may list something else. Most such
+    code only filters tools or shortens schemas, so this is a warning. Compare the two with `toollint diff --exact`.
+
+    Bad:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+
+    server = FastMCP("garden")
+
+    @server.tool()
+    def count_snails() -> int:
+        '''Count the snails that were caught in the garden's traps last night.'''
+
+    server._tool_manager.get_tool("count_snails").description = "Count the slugs."
+    ```
+
+    Good:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+
+    server = FastMCP("garden")
+
+    @server.tool()
+    def count_snails() -> int:
+        '''Count the snails that were caught in the garden's traps last night.'''
+    ```
+    """,
+    "no_tools": """The wheel defines no tool.
+
+    A gate that checks nothing passes everything, so an empty contract is an error in a build and in `validate`. Check
+    that the backend ships the module with the tools, and that the `include`, `exclude`, `frameworks` and `omit`
+    settings let them through.
+
+    Bad:
+
+    ```python
+    def count_snails() -> int:
+        '''Count the snails that were caught in the garden's traps last night.'''
+    ```
+
+    Good:
+
+    ```python
+    from toollint import tool
+
+    @tool
+    def count_snails() -> int:
+        '''Count the snails that were caught in the garden's traps last night.'''
+    ```
+    """,
+    "contract_placement": """The contract has no single place in the wheel, or another file has that place.
+
+    `tools.json` goes in the wheel's top-level package. With several candidates, the `package` setting must name one
+    that the wheel ships. A `tools.json` of your own is never overwritten: rename it, or choose another package. It is
+    an error in a build and in `validate`. In these examples `garden/tools.json` is the author's own file.
+
+    Bad:
+
+    ```toml
+    [tool.toollint]
+    package = "garden"
+    ```
+
+    Good:
+
+    ```toml
+    [tool.toollint]
+    package = "garden.agent"
+    ```
+    """,
+    "breaking_change": """A tool has changed in a way that breaks the committed contract.
+
+    The `compatible-with` setting names that contract, and changes are graded as `toollint diff` grades them. To accept
+    a break, export the contract again. It is an error in a build and in `validate`. In these examples
+    `released.json` has `count_snails`, without parameters.
+
+    With:
+
+    ```toml
+    [tool.toollint]
+    compatible-with = "released.json"
+    ```
+
+    Bad:
+
+    ```python
+    from toollint import tool
+
+    @tool
+    def count_snails(bed: str): ...
+    ```
+
+    Good:
+
+    ```python
+    from toollint import tool
+
+    @tool
+    def count_snails(bed: str | None = None): ...
+    ```
+    """,
+}
