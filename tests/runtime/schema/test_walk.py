@@ -45,3 +45,8 @@ def test_data_is_not_taken_for_subschemas():
     values = {"default": {"a": {}}, "enum": [{}], "properties": {"a": {}}, "items": [{}], "not": {}}
     changed = [map_children(keyword, value, lambda *_: True) for keyword, value in values.items()]
     assert changed == [{"a": {}}, [{}], {"a": True}, [True], True]
+
+
+def test_a_nested_unused_definition_comes_before_one_of_the_root():
+    root = {"properties": {"a": {"$defs": {"Inner": {"const": 1}}}}, "$defs": {"Outer": {"const": 2}}}
+    assert [node.schema["const"] for node in subschemas(root) if not node.is_used] == [1, 2]

@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any, cast
 from urllib.parse import unquote
 
-from .keywords import DEFINITIONS, HOLDERS, IN_PLACE, TESTS, UNIONS, Schema, children, under
+from .keywords import DEFINITIONS, IN_PLACE, TESTS, UNIONS, Schema, children, is_leaf, under
 
 _LONGEST_PATH = 1_000
 
@@ -169,10 +169,11 @@ def cycle_in(nodes: list[Subschema], follows: Callable[[Subschema, str, Any], bo
 
 def _below(root: Schema, schema: Schema, definitions: list[object]) -> Iterator[tuple[str, Any, Schema]]:
     """Yield the direct subschemas and the `$ref` target. Definitions are added to `definitions` instead."""
+    if is_leaf(schema):
+        return
+    definitions += reversed(under(schema, DEFINITIONS))
     for keyword, value in schema.items():
-        if keyword in DEFINITIONS:
-            definitions += reversed([child for _, child in children(keyword, value)])
-        elif keyword == "$ref" or (keyword in HOLDERS and (value is not True or keyword == "items")):
+        if keyword not in DEFINITIONS and (value is not True or keyword == "items"):
             for name, child in [(None, resolve(root, value))] if keyword == "$ref" else children(keyword, value):
                 if child is True or isinstance(child, Mapping):
                     yield keyword, name, {} if child is True else child

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from toollint.runtime.schema import HOLDERS, Schema, map_children, nodes_of
+from toollint.runtime.schema import HOLDERS, Schema, map_children, reached
 
 Json = dict[str, Any]
 
@@ -53,7 +53,8 @@ def definition_name(schema: Schema) -> str | None:
 
 def drop_unused_definitions(schema: Json) -> Json:
     definitions = schema.get("$defs", {})
-    used = {definition_name(node.schema) for node in nodes_of(schema)} if definitions else set()
+    starts = [without(schema, "$defs")] if definitions else []
+    used = set(map(definition_name, reached(schema, starts, HOLDERS, seen=[id(schema)])))
     kept = {name: each for name, each in definitions.items() if name in used}
     return {**schema, "$defs": kept} if kept else without(schema, "$defs")
 
