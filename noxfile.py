@@ -72,7 +72,7 @@ def lowest(session: nox.Session, extras: bool) -> None:
     lifting = () if extras else ("fastmcp", "langchain-core")
     tools = [each for each in nox.project.dependency_groups(PYPROJECT, "test") if each not in lifting]
     session.install("--constraint", str(floors), *tools)
-    folders = () if extras else ("tests/hooks", "tests/lint", "tests/scanner/test_types.py", "tests/similarity")
+    folders = () if extras else ("tests/hooks", "tests/lint", "tests/scanner/definition/schema", "tests/similarity")
     session.run(*QUICK_TESTS, *folders, *session.posargs)
 
 

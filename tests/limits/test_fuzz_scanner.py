@@ -4,14 +4,11 @@ import ast
 import json
 import random
 import re
-from pathlib import Path
 
 import pytest
 
-from tests.frameworks.generator import generated_tools
 from tests.frameworks.harness import scan
-from tests.scanner.mcp_servers import TOOLS, TYPES
-from toollint.scanner.frameworks import NAMES
+from tests.limits.tool_modules import SOURCES
 
 ODD = """
 None;...;True;0;-1;1e999;2j;'';'x y';'Missing';b'\\xff';'\\ud800';();[];{};{1};[[]];{1: 2};{'a': None};(1, 'a');[None]
@@ -23,21 +20,6 @@ KEYWORDS = ["name", "description", "title", "tools", "func", "args_schema", "par
 KEYWORDS += ["output_schema", "alias", "prefix", "default_factory", "json_schema_extra", "meta", "tags", "exclude_args"]
 KEYWORDS += ["docstring_format", "parse_docstring", "metadata", "inputSchema", "inputs", "examples", "gt", "pattern"]
 WORDS = ["*", "**", ",", ".", "=", ":", "(", ")", "[", "]", "@", "\n", '"', "|", "not", "async", "self", "lambda", "\\"]
-
-
-def fixtures(module):
-    """Read them from the text of a test module, which cannot be imported without its framework."""
-    tree = ast.parse((Path(__file__).parents[1] / "frameworks" / f"test_{module}.py").read_text(encoding="utf-8"))
-    assigned = {each.targets[0].id: each.value for each in tree.body if isinstance(each, ast.Assign)}
-    return "\n".join(assigned[name].value for name in ("HEADER", "FIXTURES", "SOURCE") if name in assigned)
-
-
-SOURCES = {
-    "toollint": "from toollint import tool\n" + generated_tools(0, "@tool", count=10),
-    "mcp": f"from mcp.server.fastmcp import Context, FastMCP, Image\nserver = FastMCP('garden')\n{TYPES}{TOOLS}",
-    "fastmcp": fixtures("fastmcp") + TYPES + TOOLS,
-}
-SOURCES |= {name: fixtures(name.replace("-", "_")) for name in NAMES if name not in SOURCES}
 
 
 def shortened(source, chance):

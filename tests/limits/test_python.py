@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.limits.capped import run_capped
-from tests.scanner.test_idioms import found, scan
+from tests.scanner.packages import found, scan
 from toollint.scanner.evaluator import machine
 from toollint.scanner.registration import placement
 

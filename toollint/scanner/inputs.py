@@ -26,8 +26,8 @@ class Requirements:
     """Versions from a lock file, by normalised distribution name."""
 
 
-class Selection:
-    """The `include` and `exclude` settings, which choose whose tools are taken. Any file can still be imported."""
+class FileFilter:
+    """Applies `include` and `exclude`. An excluded file gives no tools, but can still be imported by others."""
 
     def __init__(self, include: Sequence[str], exclude: Sequence[str]) -> None:
         self._include, self._exclude = (_patterns(lines) for lines in (include, exclude))

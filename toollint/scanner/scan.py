@@ -1,4 +1,4 @@
-"""One scan, from files to catalog."""
+"""Run the steps of a scan in order, from source files to a catalog."""
 
 import gc
 import sys
@@ -10,15 +10,16 @@ from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Severity
 from toollint.core.pyproject import requirement_name
-from toollint.scanner.definition.assemble import Assembler, unresolved
-from toollint.scanner.discovery.survey import Survey, entry_words, servers_of
+from toollint.scanner.assemble import Assembler, unresolved
+from toollint.scanner.definition.record import Framework, ServerClass
+from toollint.scanner.discovery.survey import Survey, entry_words
 from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.frameworks import FRAMEWORKS, MARKERS, NAMES
-from toollint.scanner.frameworks.record import Framework
-from toollint.scanner.inputs import Requirements, Selection, SourceFile
-from toollint.scanner.registration.declared import declared_tools
+from toollint.scanner.inputs import FileFilter, Requirements, SourceFile
+from toollint.scanner.registration.declared_tools import declared_tools
+from toollint.scanner.registration.decorator_setting import UNCHANGED
 from toollint.scanner.registration.explorer import Explorer
-from toollint.scanner.registration.host import UNCHANGED, Host
+from toollint.scanner.registration.host import ScanHost
 from toollint.scanner.registration.placement import place_tools
 
 
@@ -27,10 +28,10 @@ def scan_python(
 ) -> Catalog:
     """Find the tools in these files. With `parse_all`, a syntax error counts even in a file that names no tool."""
     _check(settings)
-    modules, selection = Modules(files), Selection(settings.include, settings.exclude)
+    modules, selection = Modules(files), FileFilter(settings.include, settings.exclude)
     survey = Survey(modules)
     frameworks = _choose_modules(survey, modules, settings, requirements)
-    host = Host(modules, frameworks, settings)
+    host = ScanHost(modules, frameworks, settings)
     with _room_to_walk():
         explorer = Explorer(host, survey)
         explorer.run()
@@ -51,9 +52,9 @@ def scan_python(
 
 
 def _version(
-    framework: Framework, settings: ScanSettings, requirements: Requirements, host: Host
+    framework: Framework, settings: ScanSettings, requirements: Requirements, host: ScanHost
 ) -> tuple[str, tuple[int, ...]]:
-    """Return the version in use, as text and as numbers. Our own markers have only one."""
+    """Return the framework's version, as text and as numbers. toollint's own markers have only one."""
     if framework is MARKERS:
         [only] = MARKERS.versions
         return only, (int(only),)
@@ -63,7 +64,7 @@ def _version(
     return version, version_key(version)
 
 
-def _rewritten_servers(host: Host) -> Iterator[Finding]:
+def _rewritten_servers(host: ScanHost) -> Iterator[Finding]:
     remedy = "Compare the contract with the running server: `toollint diff --exact . CONFIG`, or `contract.check`."
     for site in dict.fromkeys(each.rewritten_at for each in host.registry.toolsets if each.members):
         if site:
@@ -115,18 +116,18 @@ def _choose_modules(
             frameworks.append(framework)
             found = survey.mentioning(entry_words([framework]), importers)
             found += survey.mentioning([framework.constant.name]) if framework.constant else []
-            kinds = [name for name, symbol in framework.symbols.items() if symbol in servers_of(framework)]
+            kinds = [name for name, symbol in framework.symbols.items() if symbol in framework.symbols_of(ServerClass)]
             servers += survey.mentioning([name.rpartition(".")[2] for name in kinds], found)
             others += found
-    if any("tool" in server.methods for each in frameworks for server in servers_of(each)):
+    if any("tool" in server.methods for each in frameworks for server in each.symbols_of(ServerClass)):
         others += survey.matching(rb"\.(?:add_)?tool\b") + survey.with_own_decorators()
     others += survey.mentioning(name.rpartition(".")[2] for name in settings.decorators)
-    # Servers first, as in a real run: the modules that register with them may be imported in a cycle.
+    # Modules that make servers go first, as in a real run: those that use a server may import it in a cycle.
     modules.wanted = dict.fromkeys([*sorted(servers), *sorted(others)])
     return frameworks
 
 
-def _file_faults(modules: Modules, host: Host, selection: Selection) -> Iterator[Finding]:
+def _file_faults(modules: Modules, host: ScanHost, selection: FileFilter) -> Iterator[Finding]:
     paths = {file.shown: file.path for file in modules.files.values()}
     faults = {place: f"{place.file} {reason.rstrip('.')}." for place, reason in modules.faults.items()}
     for site in modules.abandoned:
@@ -141,7 +142,7 @@ def _file_faults(modules: Modules, host: Host, selection: Selection) -> Iterator
 
 @contextmanager
 def _room_to_walk() -> Iterator[None]:
-    """Each import or call that is followed takes a dozen frames, and collecting among syntax trees doubles the time."""
+    """Raise the recursion limit for the deep walk, and pause garbage collection, which would double its time."""
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     gc.disable()
     sys.setrecursionlimit(max(limit, 3000))

@@ -27,9 +27,9 @@ _MAX_LAYERS = 32
 
 
 def is_one_of(value: Value, names: Collection[str]) -> bool:
-    """Tell whether a value is, derives from or is made by one of these.
+    """Tell whether a value is one of the named classes, a subclass or an instance of one, or a call of one.
 
-    Each is a top-level package and a last name, as in `mcp.Context`, since a class is exported from many modules.
+    A name is a top-level package and a last part, as in `mcp.Context`, since many modules may export one class.
     """
     return bool(names) and all(
         any(f"{name.partition('.')[0]}.{name.rpartition('.')[2]}" in names for name in _outside_names(option))

@@ -1,4 +1,4 @@
-"""Has Pydantic make the object schema of a list of real parameters."""
+"""Make the object schema of a list of parameters, with Pydantic."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
+from toollint.scanner.definition.record import Json
 from toollint.scanner.definition.schema import UnprovedError, plain_parameters
 from toollint.scanner.evaluator.values import MISSING, Site
-from toollint.scanner.frameworks.record import Json
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema
@@ -27,11 +27,11 @@ _PLAIN_ORIGINS = (list, dict, typing.Union, types.UnionType)
 _ANNOTATED = type(Annotated[int, ""])
 _PLAIN_VALUES = (str, int, float, bool, type(None))
 _known: dict[tuple[object, ...], str] = {}
-"""As JSON, the schema of each plain type and default seen so far."""
+"""A cache: the schema, as JSON text, of each plain type and default seen so far."""
 
 
 @dataclass(frozen=True)
-class Argument:
+class RealParameter:
     """A parameter with its real type and default."""
 
     name: str
@@ -48,7 +48,7 @@ class Argument:
 
     @property
     def fields(self) -> list[Any]:
-        """Its `Field(...)`s, the one that wins last."""
+        """Its `Field(...)` objects. Later ones override earlier ones."""
         if self.is_bare:
             return []
         from pydantic.fields import FieldInfo
@@ -86,7 +86,7 @@ def title_of(name: str) -> str:
     return name.title().replace("_", " ").strip()
 
 
-def object_schema(arguments: Sequence[Argument], mode: str, generator: Generator | None) -> Json:
+def object_schema(arguments: Sequence[RealParameter], mode: str, generator: Generator | None) -> Json:
     """Return the schema, with no title or `additionalProperties` at its root."""
     plain = [found for each in arguments if (found := _plain(each))]
     if len(plain) < len(arguments):
@@ -101,19 +101,19 @@ def object_schema(arguments: Sequence[Argument], mode: str, generator: Generator
     return {"properties": properties, **({"required": required} if required else {}), "type": "object"}
 
 
-def _property(argument: Argument, mode: str, generator: Generator | None) -> Json:
+def _property(argument: RealParameter, mode: str, generator: Generator | None) -> Json:
     """Return the schema of a plain parameter, with any title."""
     if generator is None and argument.is_bare and (schema := plain_parameters.schema_of(argument.type)):
         return schema | {"title": ""} | ({} if argument.default is MISSING else {"default": argument.default})
-    # Types would not do as keys, since `int | str` equals `str | int`.
+    # The key uses `repr` because `int | str` equals `str | int`, although their schemas differ in order.
     key = (repr(argument.type), repr(argument.default), mode, generator)
     if key not in _known:
         _known[key] = json.dumps(_generate([replace(argument, name="it")], mode, generator)["properties"]["it"])
     return dict(json.loads(_known[key]))
 
 
-def _plain(argument: Argument) -> tuple[Argument, str | None] | None:
-    """Return a parameter without its description, and that, if the rest is a plain type and default."""
+def _plain(argument: RealParameter) -> tuple[RealParameter, str | None] | None:
+    """Split a parameter from its description. Return None unless its type and default are plain."""
     if argument.is_bare:
         return (argument, None) if is_plain_type(argument.type) else None
     from pydantic_core import PydanticUndefined
@@ -137,11 +137,11 @@ def _plain(argument: Argument) -> tuple[Argument, str | None] | None:
     if typing.get_origin(annotation) is Annotated:
         annotation = annotation.__origin__
     is_plain = is_plain_type(annotation) and (default is MISSING or type(default) in _PLAIN_VALUES)
-    return (Argument(argument.name, annotation, default), description) if is_plain else None
+    return (RealParameter(argument.name, annotation, default), description) if is_plain else None
 
 
 def is_plain_type(annotation: Any) -> bool:
-    """Tell whether a type's `repr` says all there is to it."""
+    """Tell whether a type is fully identified by its `repr`, so that its schema can be cached under that."""
     if type(annotation) is type:
         return annotation in _PLAIN_TYPES
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
@@ -152,7 +152,7 @@ def is_plain_type(annotation: Any) -> bool:
     return origin in _PLAIN_ORIGINS and all(map(is_plain_type, arguments))
 
 
-def _generate(arguments: Sequence[Argument], mode: str, generator: Generator | None) -> Json:
+def _generate(arguments: Sequence[RealParameter], mode: str, generator: Generator | None) -> Json:
     from pydantic import TypeAdapter
     from pydantic.json_schema import GenerateJsonSchema
 
@@ -161,7 +161,7 @@ def _generate(arguments: Sequence[Argument], mode: str, generator: Generator | N
     return {key: value for key, value in schema.items() if key not in ("title", "additionalProperties")}
 
 
-def _as_function(arguments: Sequence[Argument]) -> Any:
+def _as_function(arguments: Sequence[RealParameter]) -> Any:
     def function() -> None: ...
 
     kind, empty = inspect.Parameter.KEYWORD_ONLY, inspect.Parameter.empty
@@ -176,7 +176,7 @@ def _as_function(arguments: Sequence[Argument]) -> Any:
     return function
 
 
-def _as_model(arguments: Sequence[Argument]) -> Any:
+def _as_model(arguments: Sequence[RealParameter]) -> Any:
     from pydantic import BaseModel, ConfigDict, Field, create_model
 
     fields: dict[str, Any] = {}

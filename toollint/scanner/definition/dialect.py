@@ -1,4 +1,4 @@
-"""How one framework turns a function into a tool, as data. `toollint.scanner.definition.define` applies it."""
+"""A `Dialect` describes how one framework turns a function into a tool. `from_dialect.py` applies it."""
 
 from __future__ import annotations
 
@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.record import Json
 from toollint.scanner.evaluator.values import Value
-from toollint.scanner.frameworks.record import Json
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema
 
-    from toollint.scanner.definition.arguments import Argument
+    from toollint.scanner.definition.arguments import RealParameter
 
 Source = Literal["field", "string", "docstring"]
 """Where a parameter's description is written: `Field(description=)`, `Annotated[T, "text"]`, or a docstring entry."""
@@ -39,13 +39,13 @@ class Injected:
 
     names: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
-    """Hidden when alone, but not in a union."""
+    """A parameter of one of these types is hidden, unless the type is in a union."""
     optional_types: tuple[str, ...] = ()
-    """Hidden in a union too."""
+    """A parameter of one of these types is hidden, even if the type is in a union."""
     markers: tuple[str, ...] = ()
-    """Classes, or their instances, in `Annotated`."""
+    """A parameter is hidden if its `Annotated` holds one of these classes, or an instance of one."""
     defaults: tuple[str, ...] = ()
-    """Calls, such as `fastmcp.Depends`."""
+    """A parameter is hidden if its default is a call of one of these, such as `fastmcp.Depends`."""
     test: Callable[[Annotation], bool] | None = None
     """For whatever else hides a parameter."""
     must_lead: bool = False
@@ -64,30 +64,30 @@ class Injected:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Dialect:
-    """Derive one for another version or option with `dataclasses.replace`."""
+    """One framework's rules. Use `dataclasses.replace` to derive those of another version or option."""
 
     framework: str
-    """The name of its record."""
+    """The `name` of its `Framework`."""
     description_remedy: str = "Add a docstring, or pass `description=`."
     parameter_remedy: str = 'Write `{name}: Annotated[..., Field(description="...")]`.'
     entry_remedy: str = "Leave a blank line before `Args:`, and indent `{name}: ...` under it."
     """For a docstring entry that the framework cannot parse."""
 
     read_docstring: Callable[[str], Docstring] = whole_docstring
-    """Is given the docstring as written, if there is one. Raises `ValueError` where the framework would raise."""
+    """Parses the raw docstring, if there is one. Raises `ValueError` where the framework would raise."""
     docstring_describes: bool = True
     """Without an explicit description, the docstring gives one."""
     inherits_docstring: bool = False
     """A method without a docstring has that of the method it overrides, as with `inspect.getdoc`."""
     keeps_empty_description: bool = False
-    """`description=""` stands, and does not give way to the docstring."""
+    """An explicit `description=""` is sent as it is, rather than replaced by the docstring."""
     needs_description: bool = False
-    """The framework raises without one."""
+    """The framework raises an error if a tool has no description."""
 
     sources: tuple[Source, ...] = ("field",)
-    """Those that describe a parameter, the winner first. The others are ignored."""
+    """Where the framework looks for a parameter's description, in order of priority."""
     strings: Literal["first", "last", "alone", "anywhere"] = "first"
-    """Which bare string counts. `alone`: nothing else is in its `Annotated`. `anywhere`: in unions and models too."""
+    """Which string in `Annotated` is used. `alone`: only as the sole metadata. `anywhere`: in unions and models too."""
     filler: str | None = None
     """The description made up for an undocumented parameter; `{name}` stands for its name."""
 
@@ -97,19 +97,19 @@ class Dialect:
     args: Variadic = "drop"
     kwargs: Variadic = "drop"
     refuses_underscore: bool = False
-    """It raises on a parameter whose name starts with one."""
+    """The framework raises an error if a parameter's name starts with an underscore."""
     refuses_positional_only: bool = False
     untyped: Json | Literal["raise"] | None = None
     """The schema of an unannotated parameter, in which the value `{name}` is its name. None allows anything."""
     externals: Mapping[str, Any] = field(default_factory=dict)
     """Stand-ins for the framework's own types, by last name. Pass a module-level constant."""
-    adjust: Callable[[Argument], Argument] | None = None
+    adjust: Callable[[RealParameter], RealParameter] | None = None
     """Changes each parameter's real type or default before the schema is made."""
 
     mode: Literal["model", "call"] = "model"
     """Pydantic is shown the parameters as the fields of a model, or as a function."""
     generator: Callable[[], type[GenerateJsonSchema]] | None = None
-    """Gives the same class on each call; it is a function so that Pydantic is imported late."""
+    """Returns the schema generator, always the same class. It is a function so that Pydantic is imported late."""
     root_title: str | None = None
     """`{function}` stands for the function's name, and `{name}` for the tool's."""
     is_closed: bool = False

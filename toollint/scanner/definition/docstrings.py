@@ -146,7 +146,7 @@ def _entries(body: list[_Line], *, is_numpy: bool) -> list[tuple[str, str]]:
     found: list[tuple[str, str, list[_Line]]] = []
     indent = 0
     for line in body:
-        # An entry that is out of line by one column is a slip, not a continuation.
+        # A line that is indented by just one more column is a typo, and still starts a new entry.
         may_start = not found or line.indent <= indent + 1
         if may_start and (entry := (_NUMPY_ENTRY if is_numpy else _GOOGLE_ENTRY).fullmatch(line.text)):
             found.append((entry["names"], "" if is_numpy else entry["text"], []))
@@ -161,7 +161,7 @@ def _join(first: str, rest: list[_Line]) -> str:
 
 
 def _is_heading(lines: list[_Line], index: int) -> bool:
-    """A lower-case `notes:` among entries is a parameter."""
+    """Tell whether a line starts a section. A lower-case `notes:` is a parameter's entry, not a heading."""
     text = lines[index].text
     return bool(_HEADING.fullmatch(text) and not text[0].islower()) or _is_underlined(lines, index)
 

@@ -8,19 +8,19 @@ from functools import cache
 from toollint.scanner.evaluator.values import Call, Class, External, Function, Module, force
 
 _MAX_CALLERS = 2
-"""How many calls away from a framework's own callable a function is still looked at."""
+"""A function is explored if it is at most this many calls away from a framework's API."""
 _FEW_NAMES = 40
-"""Up to this many, a search for each is quicker than listing a block's words."""
+"""With up to this many names, searching a block for each is quicker than splitting it into words."""
 
 
 @dataclass
-class _Uses:
+class _NameUses:
     called: set[str] = field(default_factory=set)
     """The last name of whatever is called, used as a decorator or subclassed."""
     taken: set[str] = field(default_factory=set)
     """Names that are used as values."""
     members: set[str] = field(default_factory=set)
-    """Those of them that are imported on the spot, or are attributes of something global."""
+    """The names in `taken` that the block itself imports, or that are attributes of a global."""
 
 
 class Relevance:
@@ -29,12 +29,12 @@ class Relevance:
         self.callables = set(entry_words)
         """Names that make or register tools when they are called, used as a decorator or subclassed."""
         self.objects: set[str] = set()
-        """Names of servers, and of functions that register tools, which count wherever they are passed."""
+        """Names of servers and of functions that register tools. Any use of one, even as an argument, matters."""
         self.functions: list[Function] = []
         self._mattering: set[Function] = set()
         self._distances: dict[str, int] = {}
         self._words = cache(_words)
-        self._uses: dict[ast.stmt, _Uses] = {}
+        self._uses: dict[ast.stmt, _NameUses] = {}
 
     def matters(self, function: Function) -> bool:
         node = function.node
@@ -60,7 +60,7 @@ class Relevance:
         )
 
     def _is_object(self, module: Module, name: str) -> bool:
-        """Tell a server or a function that registers tools from a namesake."""
+        """Tell whether, in this module, the name really is such a server or function and not something else."""
         if name not in module.scope.names:
             return bool(module.scope.stars)
         value = force(module.scope.names[name])
@@ -70,20 +70,20 @@ class Relevance:
 
     def mentions(self, function: Function) -> set[str]:
         node = function.node
-        uses = _Uses() if isinstance(node, ast.Lambda) else self._uses_in(function.scope.module, node.body)
+        uses = _NameUses() if isinstance(node, ast.Lambda) else self._uses_in(function.scope.module, node.body)
         return uses.called | uses.taken
 
     def is_direct(self, function: Function) -> bool:
-        """Tell whether it names a framework's own callable."""
+        """Tell whether the function itself mentions a framework's API."""
         return not self._entry_words.isdisjoint(self.mentions(function))
 
-    def _uses_in(self, module: Module, body: list[ast.stmt]) -> _Uses:
+    def _uses_in(self, module: Module, body: list[ast.stmt]) -> _NameUses:
         if body[0] not in self._uses:
             self._uses[body[0]] = _find_uses(module, body)
         return self._uses[body[0]]
 
     def spread(self) -> list[Function]:
-        """Count callers in, since only they show what a function is given. Return all that matter."""
+        """Return the functions that may lead to a tool, and their callers, which show what arguments they get."""
         while True:
             before = len(self._mattering)
             found = [function for function in self.functions if self.matters(function)]
@@ -103,7 +103,7 @@ class Relevance:
                 return found
 
     def _is_distinctive(self, method: Function, name: str) -> bool:
-        """Methods are matched by name alone, and a `get` or `run` is far more likely some other object's."""
+        """Methods are matched by name alone, so a short name such as `get` or `run` would match too much."""
         return len(name) > 4 and len(method.node.args.args) > 1 and self.is_direct(method)
 
 
@@ -113,13 +113,13 @@ def called_as(function: Function) -> str:
 
 
 def _words(source: str) -> tuple[set[str], set[str]]:
-    """Return a superset of what the lines call, and all their words: far cheaper than a walk of their tree."""
+    """Return the words that may be called, and all words. This is far cheaper than walking the syntax tree."""
     words = set(re.findall(r"\w+", source))
     return words if "@" in source or "class " in source else set(re.findall(r"\b(\w++)\s*[(\[]", source)), words
 
 
-def _find_uses(module: Module, body: list[ast.stmt]) -> _Uses:
-    uses, local, imported, receivers = _Uses(), set(), set(), set()
+def _find_uses(module: Module, body: list[ast.stmt]) -> _NameUses:
+    uses, local, imported, receivers = _NameUses(), set(), set(), set()
     for node in (part for statement in body for part in ast.walk(statement)):
         heads = [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", [])
         for head in [*heads, *getattr(node, "bases", ())]:

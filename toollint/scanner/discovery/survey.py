@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from toollint.core.findings import Place
+from toollint.scanner.definition.record import Framework, FromFields, ListHandler, ServerClass
 from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.evaluator.parsing import searchable
-from toollint.scanner.frameworks.record import Framework, FromFields, Listing, Server
 
 _FROM_THE_KEYWORD = re.compile(rb"import(?<!\wimport)(?=[ \t(*])[^\n(]*+(?:\([^)]{0,100000}+)?")
 _SOURCE = re.compile(rb"from[ \t]+[\w.\x80-\xff]+[ \t]+\Z")
@@ -23,19 +23,12 @@ def entry_words(frameworks: Iterable[Framework]) -> set[str]:
         words |= {framework.constant.name} if framework.constant else set()
         for name, symbol in framework.symbols.items():
             if isinstance(symbol, FromFields) and symbol.takes_dict:
-                continue  # Every Pydantic model has a method of that name.
+                continue  # `model_validate` would match nearly every file that uses Pydantic.
             words |= {part for part in name.split(".") if part[0].isupper()} | {name.rpartition(".")[2]}
-        # Clients have a `list_tools` too, and a handler is reached through its server.
-        methods = (pair for server in servers_of(framework) for pair in server.methods.items())
-        words |= {name for name, method in methods if not isinstance(method, Listing)}
+        # `list_tools` is left out: clients have one too, and a handler is found through its server.
+        methods = (pair for server in framework.symbols_of(ServerClass) for pair in server.methods.items())
+        words |= {name for name, method in methods if not isinstance(method, ListHandler)}
     return words
-
-
-def servers_of(framework: Framework) -> list[Server]:
-    symbols = (
-        each for symbol in framework.symbols.values() for each in (symbol if isinstance(symbol, tuple) else (symbol,))
-    )
-    return [each for each in symbols if isinstance(each, Server)]
 
 
 def _has(data: bytes, word: bytes) -> bool:
@@ -99,7 +92,7 @@ class Survey:
         return [name for name, data in self._data.items() if re.search(pattern, data)]
 
     def with_own_decorators(self) -> list[str]:
-        """Return the modules with a decorator that the package defines, which may keep a registry."""
+        """Return the modules that use one of the package's own decorators, since it may collect tools."""
         defined = {
             name for data in self._data.values() for name in re.findall(rb"(?m)^(?:def |class )?(\w+)(?: ?[=(:])", data)
         }

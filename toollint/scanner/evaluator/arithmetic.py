@@ -7,9 +7,9 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import text, work
-from toollint.scanner.evaluator.data import MAX_BITS, MAX_SIZE, too_large, why_not_data
+from toollint.scanner.evaluator import step_cost, text
 from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, update
+from toollint.scanner.evaluator.plain_data import MAX_BITS, MAX_SIZE, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
     SCALARS,
     SEQUENCES,
@@ -69,7 +69,7 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope:
             return too_large(site)
         return machine.branches.created(result) if list in (type(left), type(right)) else tuple(result)
     if isinstance(op, ast.BitOr) and isinstance(left, dict):
-        work.copied(len(left))
+        step_cost.copied(len(left))
         return machine.branches.created(update(dict(left), right, site))
     if isinstance(op, ast.Mod) and isinstance(left, str):
         return text.percent(left, right, site)
@@ -82,7 +82,7 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope:
     except FAILURES:
         return Unknown(site, "raises an error")
     if isinstance(result, str | bytes | list | tuple):
-        (work.copied if isinstance(result, list | tuple) else work.scanned)(len(result))
+        (step_cost.copied if isinstance(result, list | tuple) else step_cost.scanned)(len(result))
     return Unknown(site) if isinstance(result, complex) else machine.branches.created(result)
 
 
@@ -131,7 +131,7 @@ def _is(one: Value, other: Value) -> bool | None:
 
 def _contains(container: Value, wanted: Value, site: Site) -> Value:
     if isinstance(container, str) and isinstance(wanted, str):
-        work.scanned(len(container))
+        step_cost.scanned(len(container))
         return wanted in container
     if not isinstance(container, (dict, *SEQUENCES)):
         return as_unknown(container, site)
@@ -140,15 +140,15 @@ def _contains(container: Value, wanted: Value, site: Site) -> Value:
     if not is_key(wanted):
         return as_unknown(wanted, site)
     if isinstance(container, list | tuple):
-        work.searched(len(container), len(wanted) if isinstance(wanted, str) else 0)
+        step_cost.searched(len(container), len(wanted) if isinstance(wanted, str) else 0)
     if wanted in container:
         entry = container[wanted] if isinstance(container, dict) else None
         return as_unknown(entry, site) if isinstance(entry, Gap) else True
     if isinstance(wanted, Instance):  # It may define equality.
         return Unknown(site)
-    work.scanned(len(container))
+    step_cost.scanned(len(container))
     if _PLAIN_KEYS.issuperset(map(type, container)):
         return False
-    work.visited(len(container))
+    step_cost.visited(len(container))
     unsure = (each for each in container if not is_key(each) and not isinstance(each, list | dict | set))
     return next((as_unknown(each, site) for each in unsure), False)

@@ -91,6 +91,7 @@ def _augmented_assign(machine: Machine, node: ast.AugAssign, scope: Scope) -> No
 
 
 def _delete(machine: Machine, node: ast.Delete, scope: Scope) -> None:
+    """Delete items and attributes. A deleted name keeps its value, for annotations that are read later."""
     for target in node.targets:
         site = Site(target, scope.module)
         if isinstance(target, ast.Subscript):

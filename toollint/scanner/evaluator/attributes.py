@@ -72,7 +72,7 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, (dict, *SCALARS, *SEQUENCES)):
         return Native(partial(methods.call, machine, owner, name)) if hasattr(owner, name) else MISSING
     if isinstance(owner, Unknown) and (options := [each for each in owner.options if each is not None]):
-        # `server or make_server()` is the server that we can see.
+        # For `server or make_server()`, use the option that is a known server.
         options = [each for each in options if isinstance(getattr(each, "handle", each), Handle)] or options
         if all(isinstance(each, Handle | Instance | Function | Class | Module) for each in options):
             return either([machine.attribute(each, name, site) for each in options], site)
@@ -95,7 +95,7 @@ def _of_function(function: Function, name: str, site: Site) -> Value:
             lambda args, *_: replace(function, attrs={**function.attrs, f"<{name}>": args[0] if args else None})
         )
     if name == "__annotations__":
-        # Whoever takes the dict may change it, which the signature then shows.
+        # The caller may edit this dict. `read_signature` detects that from changes to the placeholder.
         return function.attrs.setdefault(name, {Gap(site): Gap(site)})
     return Unknown(site) if name in ("__code__", "__defaults__", "__kwdefaults__", "__globals__") else MISSING
 
@@ -193,6 +193,6 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         paths = [partial(store, machine, option, name, value, site) for option in owner.options if option is not None]
         if any(isinstance(option, Instance | Class) for option in owner.options):
             machine.branches.choose(paths, site)
-        else:  # Of two wrappers, the one that was not chosen is never seen again.
+        else:  # Only the chosen option is ever used, so it is safe to set the attribute on all of them.
             for path in paths:
                 path()

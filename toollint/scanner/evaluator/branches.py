@@ -8,7 +8,7 @@ from itertools import compress, count, repeat
 from operator import is_not
 from typing import TypeVar
 
-from toollint.scanner.evaluator import work
+from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
     MAX_OPTIONS,
@@ -33,7 +33,7 @@ _State = dict[int, tuple[Value, Value]]
 
 
 class Flow(Flag):
-    """The ways in which a statement may end. One that always raises has none."""
+    """The ways in which a statement may end. `RAISE` is the empty set: the statement always raises."""
 
     RAISE = 0
     NEXT = auto()
@@ -46,13 +46,13 @@ class Flow(Flag):
 class _Branch:
     created: dict[int, Value] = field(default_factory=dict)
     before: _State = field(default_factory=dict)
-    """Each older container that the branch changed."""
+    """The earlier content of each container that the branch changed but did not create."""
     checkpoints: list[_State] | None = None
-    """Only for the body of a `try`, which is sure to start: the states in which it may raise."""
+    """Set only for the body of a `try`: the state at each point where it may raise."""
 
 
 class Branches:
-    """Journals every change to a dict, list or set (scopes and attributes are dicts) while a branch is open."""
+    """Records each change to a dict, list or set inside a branch, to undo and merge it. Scopes are dicts too."""
 
     def __init__(self) -> None:
         self._open: list[_Branch] = []
@@ -62,7 +62,7 @@ class Branches:
         return any(branch.checkpoints is None for branch in self._open)
 
     def swap(self, opened: list[_Branch]) -> list[_Branch]:
-        """Put these in place of the open branches, and return those."""
+        """Replace the stack of open branches, and return the old one."""
         saved, self._open = self._open, opened
         return saved
 
@@ -79,7 +79,7 @@ class Branches:
         return container
 
     def fork(self, paths: Sequence[Callable[[], Flow]], scope: Scope | None, site: Site) -> Flow:
-        """Run each path from the present state, and leave the state that covers them all."""
+        """Run each path from the present state, then merge their effects. What they disagree on becomes unknown."""
         outcomes = [self._try(path) for path in paths]
         flow, changed = Flow.RAISE, {}
         for path_flow, after in outcomes:
@@ -95,7 +95,7 @@ class Branches:
         return flow
 
     def choose(self, paths: Sequence[Callable[[], Value]], site: Site, scope: Scope | None = None) -> Value:
-        """Fork within an expression, and return the value that covers all its paths."""
+        """Like `fork`, for an expression: return the merged value of its paths."""
         if len(paths) == 1:
             return paths[0]()
         values = []
@@ -108,7 +108,7 @@ class Branches:
         return either(values, site)
 
     def attempt(self, body: Callable[[], Flow], scope: Scope, site: Site) -> tuple[Flow, Callable[[], None] | None]:
-        """Run the body of a `try`. If it may raise, also return a way back to the state in which it does."""
+        """Run the body of a `try`. If it may raise, also return a function that restores the state at that point."""
         checkpoints: list[_State] = []
         self._open.append(branch := _Branch(checkpoints=checkpoints))
         try:
@@ -153,7 +153,7 @@ class Branches:
 
 
 def _copy(container: Value) -> Value:
-    work.copied(len(container))
+    step_cost.copied(len(container))
     return container.copy()
 
 
@@ -167,9 +167,9 @@ def _merge(states: list[Value], site: Site, is_scope: bool) -> Value:
     first = states[0]
     if len(states) == 1:
         return first
-    work.scanned(sum(map(len, states)))
+    step_cost.scanned(sum(map(len, states)))
     if isinstance(first, dict):
-        # A module has many names, and a branch changes few.
+        # Merge only the keys that differ: a module has many names, and a branch changes few.
         merged = {}
         for state in states:
             merged.update(state)
@@ -178,7 +178,7 @@ def _merge(states: list[Value], site: Site, is_scope: bool) -> Value:
             for state in states
             for key in compress(merged, map(is_not, merged.values(), map(state.get, merged, repeat(MISSING))))
         }
-        work.visited(len(changed) * len(states))
+        step_cost.visited(len(changed) * len(states))
         for key in changed:
             merged[key] = _merge_entry([state.get(key, MISSING) for state in states], site, is_scope)
         return merged
@@ -187,14 +187,14 @@ def _merge(states: list[Value], site: Site, is_scope: bool) -> Value:
         return certain if all(state == certain for state in states) else certain | {Gap(site, CONDITIONAL)}
     shared = min(next(compress(count(), map(is_not, state, first)), min(len(state), len(first))) for state in states)
     while all(shared < len(state) and same(state[shared], first[shared]) for state in states):
-        work.visited(len(states))
+        step_cost.visited(len(states))
         shared += 1
     rest = {id(item): item for state in states for item in state[shared:]}.values()
     return first[:shared] + [maybe(item, Unknown(site, CONDITIONAL), site) for item in rest]
 
 
 def _deferred_choice(values: list[Value], site: Site) -> Value:
-    """Keep it flat, however many conditions rebind an imported name."""
+    """Merge lazy imports without loading them. The choices stay in one flat tuple, however many merges there are."""
     flat = {id(each): each for value in values for each in getattr(value, "choices", None) or (value,)}
     if len(choices := tuple(flat.values())) > MAX_OPTIONS:
         choices = (*choices[: MAX_OPTIONS - 1], Unknown(site))
@@ -209,6 +209,6 @@ def _merge_entry(values: list[Value], site: Site, is_scope: bool) -> Value:
         merged = _deferred_choice(present, site)
     else:
         merged = either(present, site)
-    # A variable that one path leaves unbound is not read on that path.
+    # Assume that a variable is not read on a path that leaves it unbound.
     is_certain = is_scope or (len(present) == len(values) and not any(isinstance(each, Gap) for each in present))
     return merged if is_certain or isinstance(merged, Gap) else Gap(site, CONDITIONAL, alternatives(merged))

@@ -40,7 +40,7 @@ if TYPE_CHECKING:
 
 MAX_CALL_DEPTH = 16
 MAX_SIDE_STEPS = 30_000
-"""For a call that seems to have nothing to do with tools."""
+"""The step budget of a call that seems to have nothing to do with tools."""
 
 
 class ExhaustedError(Exception):
@@ -113,12 +113,12 @@ def _call_function(machine: Machine, function: Function, args: list[Value], kwar
         if matters and machine.host.tools_found() == found:
             machine.wasted[function.node] += machine.steps - started
             matters = False
-        # What it took to register tools is not held against a caller on the smaller budget.
+        # Steps that were spent on registering tools do not count against the caller's smaller budget.
         machine.limit = min(machine.outer_limit, saved + machine.steps - started) if matters else saved
 
 
 def _is_too_deep(machine: Machine, function: Function, args: list[Value]) -> bool:
-    """A walk over known data, such as a schema, ends by itself, so it may go deeper."""
+    """Limit the depth of calls. Recursion over known data, such as a schema, will end, so it may go deeper."""
     data = [each for each in args if not isinstance(each, Instance | Class)]
     if data and all(isinstance(each, SCALARS) or (isinstance(each, dict | list) and not gap_in(each)) for each in data):
         return len(machine.stack) >= 2 * MAX_CALL_DEPTH
@@ -126,7 +126,7 @@ def _is_too_deep(machine: Machine, function: Function, args: list[Value]) -> boo
 
 
 def _side_budget(machine: Machine, function: Function, arguments: list[Value]) -> int:
-    """Work on run-time data seldom gives anything known, unless it wraps a function or builds an object."""
+    """Return a call's budget. It is small if an argument is unknown, unless the call may build a tool or object."""
     is_futile = any(isinstance(each, Unknown) for each in arguments) or isinstance(function.node, ast.AsyncFunctionDef)
     may_build = function.qualname.endswith("__init__") or any(
         isinstance(each, Function | Bound) or _is_framework_object(each) for each in arguments

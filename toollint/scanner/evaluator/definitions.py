@@ -103,7 +103,7 @@ def _type_variables(node: ast.ClassDef, scope: Scope) -> dict[str, Value]:
 
 
 def _real_base(base: Value) -> Value:
-    """Of a class and the placeholder that stands in when an import fails, return the class."""
+    """If a base is "a class, or `object` or `None` when its import fails", return the class."""
     real = [each for each in alternatives(base) if each is not None and each != External("builtins.object")]
     return real[0] if len(real) == 1 else base
 
@@ -123,7 +123,7 @@ def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any
     for decorator, expression in reversed(list(zip(decorators, node.decorator_list, strict=True))):
         result = machine.call(decorator, [value], {}, Site(expression, scope.module))
         if isinstance(decorator, External | Call) and isinstance(result, Call | Unknown):
-            # Another distribution's decorator is taken to keep name, docstring and signature, as `wraps` does.
+            # Assume that an external decorator keeps the name, docstring and signature, as `wraps` does.
             if isinstance(value, Class):
                 value.decorators.append(decorator)
             elif isinstance(value, Function):

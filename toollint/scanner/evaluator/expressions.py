@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import arithmetic, definitions, operators, text, widening
 from toollint.scanner.evaluator.calls import Super
-from toollint.scanner.evaluator.data import MAX_SIZE, too_large
+from toollint.scanner.evaluator.plain_data import MAX_SIZE, too_large
 from toollint.scanner.evaluator.values import (
     Call,
     Class,
@@ -81,7 +81,7 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
         if keyword.arg:
             kwargs[keyword.arg] = value
         else:
-            # Unlike a key, a keyword is never given twice.
+            # Merged apart from `kwargs`: an unknown `**` entry cannot replace a keyword that is already given.
             kwargs |= operators.update({}, value, Site(keyword.value, scope.module))
     return machine.call(callee, args, kwargs, site)
 
@@ -97,7 +97,7 @@ def _formatted(machine: Machine, node: ast.FormattedValue, scope: Scope) -> Valu
 
 
 def _binary(machine: Machine, node: ast.BinOp, scope: Scope) -> Value:
-    # A long chain leans left; a loop keeps it from using up the stack.
+    # `a + b + c + ...` nests on the left. A loop, unlike recursion, handles any length.
     chain = [node]
     while isinstance(chain[-1].left, ast.BinOp):
         chain.append(chain[-1].left)
@@ -127,7 +127,7 @@ def _boolean(machine: Machine, node: ast.BoolOp, scope: Scope, start: int = 0) -
     else:
         return machine.evaluate(node.values[-1], scope)
     site, rest = Site(node, scope.module), partial(_boolean, machine, node, scope, index + 1)
-    # Only some of what it may be ends the expression here.
+    # Keep only the options that would short-circuit here.
     passed_over = not isinstance(node.op, ast.Or)
     ending = [each for each in alternatives(value) if operators.truth(each) is not passed_over]
     stopped = one_of(ending, value, site) if isinstance(value, Unknown) and value.options else value

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Protocol
 
-from toollint.scanner.evaluator import assignments, attributes, calls, expressions, library, statements, work
+from toollint.scanner.evaluator import assignments, attributes, calls, expressions, library, statements, step_cost
 from toollint.scanner.evaluator.branches import Branches, Flow
 from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.evaluator.parsing import ParseError, parse_expression
@@ -31,14 +31,14 @@ from toollint.scanner.evaluator.values import (
 )
 
 MAX_STEPS = 1_000_000
-"""For one top-level statement or one explored function, with one more for every two characters of source read."""
+"""The budget of one top-level statement or explored function. It grows by one for every two characters read."""
 MAX_SCAN_STEPS = 2_000_000
-"""For all of those together, with one more for each character."""
+"""The budget of the whole scan. It grows by one for each character read."""
 FREE_STEPS = 2_000
-"""What each may take without counting towards that, so that a runaway does not cost its neighbours their tools."""
+"""Steps that each statement gets even after the scan's budget is spent, so one runaway does not hide other tools."""
 
 
-class Host(Protocol):
+class EvaluatorHost(Protocol):
     """What the evaluator asks about the world outside the scanned files. `MISSING` means "nothing special"."""
 
     def knows(self, name: str) -> bool: ...
@@ -52,7 +52,7 @@ class Host(Protocol):
 
 
 class Machine:
-    def __init__(self, modules: Modules, host: Host) -> None:
+    def __init__(self, modules: Modules, host: EvaluatorHost) -> None:
         self.modules: Modules = modules
         self.host = host
         self.models = library.MODELS
@@ -69,7 +69,7 @@ class Machine:
         self.too_slow: set[tuple[ast.AST, int]] = set()
         self.reached: set[ast.stmt] = set()
         self.skipped: dict[ast.stmt, tuple[list[ast.stmt], Scope]] = {}
-        """Blocks that were passed over on the strength of a value that the program may still change."""
+        """Blocks that were skipped because of a flag's value, which the running program may still change."""
 
     def tick(self, cost: int = 1) -> None:
         self.steps += cost
@@ -78,23 +78,23 @@ class Machine:
 
     @contextmanager
     def afresh(self, *, is_limited: bool = True) -> Iterator[None]:
-        """Run something on a budget of its own, outside every open branch."""
+        """Run a block with a new step budget and an empty call stack, outside any open branch."""
         saved = self.steps, self.limit, self.outer_limit, self.stack, self._is_idle
         left = MAX_SCAN_STEPS + self.modules.characters - self._spent
         limit = min(MAX_STEPS + self.modules.characters // 2, FREE_STEPS + max(left, 0))
         self.limit = self.outer_limit = limit if is_limited else sys.maxsize
         self.steps, self.stack, self._is_idle = 0, [], False
-        token, branches = work.TICK.set(self.tick), self.branches.swap([])
+        token, branches = step_cost.TICK.set(self.tick), self.branches.swap([])
         try:
             yield
         finally:
             self.branches.swap(branches)
-            work.TICK.reset(token)
+            step_cost.TICK.reset(token)
             self._spent += max(min(self.steps, limit) - FREE_STEPS, 0)
             self.steps, self.limit, self.outer_limit, self.stack, self._is_idle = saved
 
     def _alone(self, action: Callable[[], Value], site: Site) -> Value:
-        """Answer a question that comes from outside any run, where nothing would catch an overrun."""
+        """Run an action that was asked for outside any walk. If it exceeds its budget, return an `Unknown`."""
         try:
             with self.afresh():
                 return action()
@@ -140,7 +140,7 @@ class Machine:
 
     def evaluate_text(self, text: str, scope: Scope, site: Site) -> Value:
         """Return the meaning of a quoted annotation."""
-        work.visited(len(text))
+        step_cost.visited(len(text))
         try:
             node = parse_expression(text)
         except ParseError:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import operators, text, work
-from toollint.scanner.evaluator.data import MAX_SIZE, checked, too_large, why_not_data
+from toollint.scanner.evaluator import operators, step_cost, text
+from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
     MISSING,
     Gap,
@@ -59,7 +59,7 @@ def _on_plain_data(machine: Machine, owner: Value, name: str, args: list[Value],
         if name in ("encode", "decode") and not _is_plain_codec(*args, **kwargs):
             return Unknown(site)
         if name in _SLOW_SEARCHES:
-            work.searched(
+            step_cost.searched(
                 len(owner), sum(len(each) for each in (*args, *kwargs.values()) if isinstance(each, str | bytes))
             )
         growth = owner.count(args[0]) * len(args[1]) if name == "replace" else max(numbers, default=0)
@@ -69,7 +69,7 @@ def _on_plain_data(machine: Machine, owner: Value, name: str, args: list[Value],
 
 
 def _is_plain_codec(encoding: str = "utf-8", errors: str = "strict") -> bool:
-    """Any other is a module to import, and some take quadratic time."""
+    """Allow only the common codecs: any other needs an import, and some take quadratic time."""
     return encoding.lower().replace("-", "").replace("_", "") in ("utf8", "ascii", "latin1", "unicodeescape")
 
 
@@ -105,10 +105,10 @@ def _of_dict(
             operators.update(owner, source, site)
         return None
     if name in ("keys", "values", "items"):
-        work.visited(2 * len(owner))
+        step_cost.visited(2 * len(owner))
         return Lazy(_view(name, key, force(value), site) for key, value in list(owner.items()))
     if name in ("copy", "clear"):
-        work.visited(len(owner))
+        step_cost.visited(len(owner))
         return machine.branches.created(getattr(owner, name)())
     return MISSING
 
@@ -136,7 +136,7 @@ def _of_sequence(machine: Machine, owner: Value, name: str, args: list[Value], s
         and not gap_in(owner)
         and all(isinstance(each, int) for each in args[:1])
     ):
-        (work.copied if name == "copy" else work.scanned)(len(owner))
+        (step_cost.copied if name == "copy" else step_cost.scanned)(len(owner))
         result = getattr(owner, name)(*args)
         return machine.branches.created(result) if name == "copy" else result
     return MISSING

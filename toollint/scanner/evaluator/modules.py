@@ -67,7 +67,7 @@ class Modules:
     def load(self, machine: Machine, name: str) -> Module:
         if name in self.loaded:
             return self.loaded[name]
-        if self._depth > 2 * _MAX_NESTED_IMPORTS:  # Else the parser would run out of stack, and blame the file.
+        if self._depth > 2 * _MAX_NESTED_IMPORTS:  # Any deeper, the parser's stack would overflow.
             raise ExhaustedError
         module = self.loaded[name] = Module(name, self.files.get(name))
         if module.file and (parsed := self.parse(module.file)):
@@ -91,7 +91,7 @@ class Modules:
             with machine.afresh():
                 machine.run([statement], module.scope)
         except (ExhaustedError, RecursionError):
-            # As the body of a block, so that its decorators, its condition and every branch of it count.
+            # Wrap it in a block, so that its decorators, condition and branches are all searched for tools.
             block = ast.copy_location(ast.If(ast.Constant(True), [statement], []), statement)
             self.abandoned.append(Site(block, module))
             cause = Unknown(Site(statement, module), TOO_LONG)
@@ -134,7 +134,7 @@ class Modules:
         return MISSING
 
     def _own_member(self, module: Module, name: str) -> Value:
-        """Return `MISSING` also for a name that is imported in a circle."""
+        """Return a module's own name, or `MISSING` if it has none or the name is imported in a cycle."""
         if (key := (module.name, name)) in self._resolving:
             return MISSING
         self._resolving.add(key)

@@ -19,7 +19,7 @@ _CAUGHT = re.compile(r"except(?: *\* *| +)([^:\n,]+,[^:\n]*):")
 
 def in_older_syntax(text: str) -> str:
     """Respell what Python 3.12 and later added, keeping every line where it is."""
-    # The grammar may lack the newest forms, so these are first replaced by text of the same length.
+    # The tree-sitter grammar may lack the newest forms, so these are first replaced by text of the same length.
     code = _STRING_OR_COMMENT.sub(lambda found: _hidden(found[0]), text)
     templates = {found.start() for found in _TEMPLATE_PREFIX.finditer(code)}
     edits = [(start, start + 2, re.sub("[tT]", "f", text[start : start + 2])) for start in templates]
@@ -93,7 +93,7 @@ def _string_edits(node: SgNode, templates: set[int]) -> list[_Edit]:
     parent = node.parent()
     if not parent or parent.kind() != "concatenated_string":
         return [(*_span(node), older)]
-    # A call cannot stand beside a literal.
+    # Adjacent literals are joined with `+`, since one of them has become a call.
     parts = [part for part in parent.children() if part.kind() == "string"]
     joins = [(_span(part)[1], _span(part)[1], "+") for part in parts[:-1]]
     start, end = _span(parent)

@@ -6,8 +6,8 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import widening, work
-from toollint.scanner.evaluator.data import leaves
+from toollint.scanner.evaluator import step_cost, widening
+from toollint.scanner.evaluator.plain_data import leaves
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -55,7 +55,7 @@ def truth(value: Value) -> bool | None:
         for key, each in entries:
             if not isinstance(key, Gap) and not isinstance(each, Gap):
                 return True
-            work.visited(2)
+            step_cost.visited(2)
         return None if value else False
     if isinstance(value, Unknown):
         verdicts = {truth(option) for option in value.options} if not isinstance(value, Gap) else set()
@@ -69,7 +69,7 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Instance) and (value.cls.find("__len__"), value.cls.find("__bool__")) != (MISSING, MISSING):
         return None
     if isinstance(value, Call) and value.name.rpartition(".")[2][:1].isupper() and not value.args:
-        # A class that is given nothing but named fields makes a record, never an empty container or a zero.
+        # A class called with keywords alone is taken to be a record, which is truthy.
         return truth(value.kwargs) or None
     return None if isinstance(value, External | Call) else True
 
@@ -77,20 +77,20 @@ def truth(value: Value) -> bool | None:
 def items(value: Value, site: Site) -> list[Value]:
     """Return what iterating gives; a `Gap` stands for the part that is not known."""
     if isinstance(value, OneShot):
-        work.copied(len(value))
+        step_cost.copied(len(value))
         was_used, value.is_used = value.is_used, True
         return [maybe(each, Unknown(site, "reads an iterator again"), site) if was_used else each for each in value]
     if isinstance(value, list | tuple | str):
-        (work.visited if isinstance(value, str) else work.copied)(len(value))
+        (step_cost.visited if isinstance(value, str) else step_cost.copied)(len(value))
         return list(value)
     if isinstance(value, dict):
-        work.visited(len(value))
+        step_cost.visited(len(value))
         return [
             gap(each, site, (key,)) if isinstance(each, Gap) and not isinstance(key, Gap) else key
             for key, each in value.items()
         ]
     if isinstance(value, set | frozenset):
-        work.visited(2 * len(value))
+        step_cost.visited(2 * len(value))
         ordered = sorted(
             value, key=lambda each: repr(each) if isinstance(each, SCALARS) else getattr(each, "qualname", "")
         )
@@ -132,20 +132,20 @@ def _is_hashable(value: Value) -> bool:
 
 
 def to_set(values: list[Value], site: Site) -> set[Value]:
-    work.visited(2 * len(values))
+    step_cost.visited(2 * len(values))
     return {each if is_key(each) else maybe(each, each, site) for each in in_any_order(values)}
 
 
 def in_any_order(values: list[Value]) -> list[Value]:
-    """Return the items as certain where nothing but their order was in doubt."""
-    work.copied(len(values))
+    """Replace each `Unordered` item by its value, for uses in which order does not matter."""
+    step_cost.copied(len(values))
     return [each.options[0] if isinstance(each, Unordered) else each for each in values]
 
 
 def update(target: dict[Value, Value], source: Value, site: Site) -> dict[Value, Value]:
     """Do `target.update(source)`, from a dict or from pairs."""
     pairs = list(source.items()) if isinstance(source, dict) else items(source, site)
-    work.visited(2 * len(pairs))
+    step_cost.visited(2 * len(pairs))
     for pair in pairs:
         for each in alternatives(pair):
             if isinstance(each, tuple | list) and len(each) == 2 and (isinstance(pair, Gap) or each is pair):
@@ -157,16 +157,16 @@ def update(target: dict[Value, Value], source: Value, site: Site) -> dict[Value,
 
 def _put(target: dict[Value, Value], key: Value, value: Value, site: Site) -> None:
     if not is_key(key):
-        work.copied(len(target))
+        step_cost.copied(len(target))
         cause = as_unknown(key, site)
-        # It may replace any entry, though a special attribute of an object is taken to stay.
+        # An unknown key may overwrite any entry. Names that start with `__` are assumed to be safe.
         known = [
             each for each in target if not isinstance(each, Gap) and not (isinstance(each, str) and each[:2] == "__")
         ]
-        work.visited(len(known))
+        step_cost.visited(len(known))
         target.update({each: widening.widened(target[each], cause) for each in known})
         entry, last = maybe(value, key, site), next(reversed(target), None)
-        # One gap stands for any number of entries of which nothing is known.
+        # One gap already stands for any number of unknown entries, so do not add a second.
         if not (isinstance(last, Gap) and last.given == cause.given and _are_equally_blank(target[last], entry)):
             target[gap(key, site)] = entry
     elif isinstance(value, Gap) and key in target:
@@ -215,8 +215,8 @@ def look_up(container: dict[Value, Value], key: Value, site: Site) -> Value:
 
 
 def generic(base: Value, args: tuple[Value, ...], scope: Scope, site: Site, *, is_operator: bool = False) -> Value:
-    """Return `base[args]`, unless aliases have multiplied it past what anything could walk."""
-    work.copied(len(args))
+    """Return `base[args]`, or an `Unknown` if nested aliases have made the type too large to walk."""
+    step_cost.copied(len(args))
     parts = sum(each.parts if isinstance(each, Subscript) else 1 for each in (base, *args))
     if parts > MAX_TYPE_PARTS:
         return Unknown(site, f"is too large a type, with more than {MAX_TYPE_PARTS:,} parts")
@@ -250,6 +250,6 @@ def item(machine: Machine, owner: Value, key: Value, scope: Scope, site: Site) -
             part = Lazy(owner[key]) if isinstance(owner, Lazy) and isinstance(key, slice) else owner[key]
             if not isinstance(key, slice):
                 return part
-            (work.scanned if isinstance(part, str) else work.copied)(len(part))
+            (step_cost.scanned if isinstance(part, str) else step_cost.copied)(len(part))
             return machine.branches.created(part)
     return as_unknown(key if isinstance(key, Unknown) else owner, site)

@@ -46,7 +46,7 @@ def parse(data: bytes) -> tuple[ast.Module, str]:
     try:
         return _tree(in_older_syntax(text)), text
     except SyntaxError as error:
-        # The first complaint was about newer syntax if the second comes later.
+        # If the second error is on a later line, the first was only newer syntax, and this is the real one.
         fault = error if (error.lineno or 0) > (fault.lineno or 0) else fault
     except RecursionError:
         pass
@@ -54,7 +54,7 @@ def parse(data: bytes) -> tuple[ast.Module, str]:
 
 
 def searchable(data: bytes) -> bytes:
-    """Return a file with its names and statements spelled as Python reads them, in UTF-8, for a search of its bytes."""
+    """Normalise a file's encoding, names and line joins as Python does, so that its bytes can be searched."""
     data = _with_line_feeds(data)
     if not data.isascii():
         with suppress(*_UNDECODABLE):  # If the file matters, `parse` reports it.
@@ -62,7 +62,7 @@ def searchable(data: bytes) -> bytes:
             data = "\n".join([each if each.isascii() else normalize("NFKC", each) for each in lines]).encode()
     if b"\\" in data:
         data = re.sub(rb"\\\n", b" ", data)
-    # Without its null bytes, UTF-16 shows whether it matters.
+    # Dropping null bytes lets the search match in a UTF-16 file, so that `parse` gets to report it.
     return data.replace(b"\f", b" ").replace(b"\0", b"")
 
 

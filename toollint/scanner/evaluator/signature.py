@@ -26,7 +26,7 @@ from toollint.scanner.evaluator.values import (
 )
 
 VOUCHED_FOR = "<vouched for>"
-"""An attribute of a function under a decorator that the settings call unchanged."""
+"""The attribute that marks a function whose decorator the `decorators` setting declares "unchanged"."""
 
 
 class Parameter(NamedTuple):
@@ -48,7 +48,7 @@ class Parameter(NamedTuple):
 @dataclass(frozen=True)
 class Signature:
     function: Function
-    """The innermost one, which the author wrote as the tool."""
+    """The innermost function under any wrappers: the one that the author wrote as the tool."""
     name: Value
     doc: Value
     """Not dedented. Like `name`, it is `Unknown` if a wrapper computes it."""
@@ -60,7 +60,7 @@ class Signature:
     doubt: Unknown | None = None
     """Set if a wrapper replaces the signature with one that cannot be worked out."""
     rewriters: frozenset[int] = frozenset()
-    """Stands for each wrapper that sets a signature of its own, or that the settings vouch for."""
+    """One id for each wrapper that sets `__signature__`, or that the settings declare "unchanged"."""
     partial_keywords: frozenset[str] = frozenset()
     """Parameters that a `functools.partial` fills in; they show as having that default."""
 
@@ -111,7 +111,7 @@ def _overridden(signature: Signature, attrs: dict[str, Value], site: Site) -> Si
 
 
 def _common(signatures: list[Signature | Unknown], choice: Unknown) -> Signature | Unknown:
-    """Return the signature of whichever of several wrappers around one function is chosen."""
+    """Return what the signatures agree on, where a run-time condition picks one of several wrappers."""
     first = signatures[0]
     known = [each for each in signatures if isinstance(each, Signature)]
     if (
@@ -175,7 +175,7 @@ def _spelling(node: ast.expr, module: Module) -> str:
 
 
 def _annotation(machine: Machine, node: ast.expr | None, scope: Scope) -> Value:
-    """Evaluate now, while loop variables and constants have today's values, unless it names something later."""
+    """Evaluate it now, since variables may change later. Defer it only if it uses a name that is not yet defined."""
     if node is None:
         return MISSING
     known = [machine.look_up(each.id, scope, Site(each, scope.module)) for each in _names(node)]

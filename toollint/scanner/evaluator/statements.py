@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import arithmetic, assignments, definitions, operators, widening, work
+from toollint.scanner.evaluator import arithmetic, assignments, definitions, operators, step_cost, widening
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.values import (
     SCALARS,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 _MAX_TURNS = 2000
-"""After these, a `while` loop counts as one whose end is decided at run time."""
+"""After this many iterations, a `while` loop is treated as if its condition were unknown."""
 
 
 def run_block(machine: Machine, body: list[ast.stmt], scope: Scope) -> Flow:
@@ -40,7 +40,7 @@ def run_block(machine: Machine, body: list[ast.stmt], scope: Scope) -> Flow:
             if isinstance(node, ast.If) and index + 1 < len(body):
                 machine.reached.add(body[index + 1])
             continue
-        work.copied(len(body) - index)
+        step_cost.copied(len(body) - index)
         rest = body[index + 1 :]
         if Flow.NEXT not in flow:
             if isinstance(node, ast.If):
@@ -51,7 +51,7 @@ def run_block(machine: Machine, body: list[ast.stmt], scope: Scope) -> Flow:
 
 
 def _unless_left(machine: Machine, flow: Flow, rest: Callable[[], Flow], scope: Scope, site: Site) -> Flow:
-    """Run what follows a statement that may have left the block."""
+    """Run the rest of a block after a statement that may have returned, broken out or continued."""
     return machine.branches.fork([rest, lambda: flow & ~Flow.NEXT], scope, site)
 
 
@@ -70,8 +70,6 @@ def _nothing(machine: Machine, node: ast.stmt, scope: Scope) -> None:
 
 def _expression(machine: Machine, node: ast.Expr, scope: Scope) -> None:
     machine.evaluate(node.value, scope)
-
-    # A deleted name keeps its value, for annotations that are read later.
 
 
 def _raise(machine: Machine, node: ast.Raise, scope: Scope) -> Flow:
@@ -196,7 +194,7 @@ def _guarded(
         rewind()
         return handler()
 
-    # An import or a definition that has a stub to fall back on is taken to succeed.
+    # Assume that an import or a definition succeeds, and ignore any stub that a handler puts in its place.
     data = (dict, Unknown, Member, *SCALARS, *SEQUENCES)
     kept = {name: value for name, value in scope.names.items() if not isinstance(value, data)}
     flow = machine.branches.fork([lambda: ended, *(partial(recover, each) for each in handlers)], scope, site)

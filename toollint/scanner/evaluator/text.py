@@ -3,8 +3,8 @@
 import re
 from string import Formatter
 
-from toollint.scanner.evaluator import work
-from toollint.scanner.evaluator.data import MAX_SIZE, checked, too_large, why_not_data
+from toollint.scanner.evaluator import step_cost
+from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, too_large, why_not_data
 from toollint.scanner.evaluator.values import MISSING, Keywords, Member, Site, Unknown, Value, as_unknown
 
 _CONVERSION = re.compile(r"%(?:%|(?:\(([^)]*)\)?)?([^a-zA-Z%]*))")
@@ -12,14 +12,14 @@ _WIDE = re.compile(r"\d{5}|\*")
 
 
 def join(separator: str, parts: list[Value], site: Site) -> Value:
-    work.visited(len(parts))
+    step_cost.visited(len(parts))
     parts = [part.value if isinstance(part, Member) and part.is_its_value else part for part in parts]
     for part in parts:
         if not isinstance(part, str):
             return as_unknown(part, site)
     if (size := sum(map(len, parts)) + len(separator) * len(parts)) > MAX_SIZE:
         return too_large(site)
-    work.scanned(size)
+    step_cost.scanned(size)
     return separator.join(parts)
 
 
@@ -56,12 +56,12 @@ def format_fields(template: str, args: list[Value], kwargs: Keywords, site: Site
 def percent(template: str, values: Value, site: Site) -> Value:
     if doubt := _why_unprintable(values, site):
         return doubt
-    work.visited(2 * template.count("%"))
+    step_cost.visited(2 * template.count("%"))
     specs = _CONVERSION.findall(template)
     if any("(" in key or _WIDE.search(spec) for key, spec in specs):
         return too_large(site)
     try:
-        # Only a key can show one value many times.
+        # With `%(key)s`, one value can be repeated many times.
         widest = max((len(repr(each)) for each in values.values()), default=0) if isinstance(values, dict) else 0
         if sum(widest + sum(map(int, re.findall(r"\d+", spec))) for _, spec in specs) > MAX_SIZE:
             return too_large(site)

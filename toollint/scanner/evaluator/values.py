@@ -1,4 +1,4 @@
-"""What an expression can stand for, beyond plain data (str, numbers, lists, dicts and so on, which are themselves)."""
+"""The evaluator's symbolic values. Plain data (strings, numbers, lists, dicts) is held as ordinary Python objects."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from toollint.core.findings import Place
-from toollint.scanner.evaluator import work
+from toollint.scanner.evaluator import step_cost
 from toollint.scanner.inputs import SourceFile
 
 Value = Any
@@ -102,7 +102,7 @@ class Scope:
     """A function defined here may read its names after it has returned."""
 
     def child(self, **details: Any) -> Scope:
-        """Return the scope of a function or class defined here, to which a class body is invisible."""
+        """Return the scope of a function or class defined here. As in Python, it cannot see a class body's names."""
         return Scope(self.module, self.parent if isinstance(self.owner, Class) else self, **details)
 
 
@@ -113,7 +113,7 @@ class Unknown:
     site: Site
     reason: str = "is known only at run time"
     options: tuple[Value, ...] = ()
-    """What it may be, where a condition decides."""
+    """Its possible values, if a run-time condition picks among them."""
     given: bool = False
     """It comes from an argument that a caller outside the package passes."""
 
@@ -122,18 +122,18 @@ class Unknown:
 
 
 class Gap(Unknown):
-    """In a container: any number of items, or an entry that may be absent."""
+    """An unknown part of a container: any number of items, or an entry that may be absent."""
 
 
 class Unordered(Gap):
-    """In a list: exactly one item, its only option, whose position comes from a set."""
+    """A list item whose value is known (its only option) but whose position is not, because it came from a set."""
 
 
 _GAPS = frozenset({Gap, Unordered})
 
 
 class Lazy(list[Value]):
-    """The items of a range or a dict view, which is no list to print or compare."""
+    """The items of a range or a dict view. They can be iterated, but do not print or compare as a list does."""
 
 
 class OneShot(Lazy):
@@ -158,7 +158,7 @@ class External:
 
     @property
     def is_definition(self) -> bool:
-        """By its name it is a module, a class or a built-in, and so no variable that may hold anything."""
+        """Tell whether the name looks like a module, a class or a built-in, rather than a variable."""
         package, _, last = self.name.rpartition(".")
         return package in ("", "builtins", "collections", "typing") or (last[:1].isupper() and not last.isupper())
 
@@ -188,7 +188,7 @@ class Subscript:
     is_operator: bool = False
     """It is a union that is written with `|`."""
     parts: int = 1
-    """How many names it has when it is written out."""
+    """Its size in names, with every alias expanded."""
 
 
 @dataclass(eq=False, repr=False)
@@ -197,7 +197,7 @@ class Deferred:
 
     compute: Callable[[], Value]
     choices: tuple[Value, ...] = ()
-    """What it picks from, if a condition decides."""
+    """Its possible values, if a run-time condition picks among them."""
 
 
 @dataclass(eq=False, repr=False)
@@ -250,7 +250,7 @@ class Class:
 
     @cached_property
     def lineage(self) -> list[Value]:
-        """It and its ancestors, external and unknown ones too, each after all of its subclasses."""
+        """The class and its ancestors, external and unknown ones too, with subclasses before their bases."""
         bases = [origin(base) for base in self.bases]
         chain = [self, *(each for base in bases for each in (base.lineage if isinstance(base, Class) else [base]))]
         return list(
@@ -267,7 +267,7 @@ class Class:
 
     @property
     def is_closed(self) -> bool:
-        """All that it inherits is in the scanned files."""
+        """Tell whether everything that it inherits is defined in the scanned files."""
         plain = ("abc.ABC", "builtins.object", "typing.Generic", "typing.Protocol")
         return all(isinstance(base, Class) or getattr(base, "name", "") in plain for base in self.lineage)
 
@@ -284,7 +284,7 @@ class Instance:
     cls: Class
     attrs: Keywords = field(default_factory=dict)
     handle: Handle | None = None
-    """The framework object that it is, if its class derives from one."""
+    """The server or tool that it stands for, if its class derives from a framework's."""
 
 
 @dataclass(eq=False, repr=False)
@@ -334,9 +334,9 @@ def alternatives(value: Value) -> tuple[Value, ...]:
 
 
 def either(values: list[Value], site: Site) -> Value:
-    """Return the one value that all of these are, or else an unknown choice among them."""
+    """Return the value if these are all the same, or else an `Unknown` that has them as its options."""
     options = [option for value in values for option in alternatives(value)]
-    work.visited(len(options))
+    step_cost.visited(len(options))
     distinct = list({_identity(option): option for option in options}.values())
     if len(distinct) > MAX_OPTIONS:
         distinct[MAX_OPTIONS - 1 :] = [Unknown(site)]
@@ -347,7 +347,7 @@ def either(values: list[Value], site: Site) -> Value:
 
 
 def one_of(values: list[Value], cause: Value, site: Site) -> Unknown:
-    """Return an unknown that `cause` picks from these."""
+    """Return an `Unknown` that has these values as its options, and the place and reason of `cause`."""
     blamed = as_unknown(cause, site)
     return Unknown(blamed.site, blamed.reason, alternatives(either(values, site)) if values else (), blamed.given)
 
@@ -361,7 +361,7 @@ def _identity(value: Value) -> object:
 
 
 def as_unknown(value: Value, site: Site) -> Unknown:
-    """Return an unknown that is computed from `value`, and blames it."""
+    """Return an `Unknown` for something computed from `value`, whose message points at `value` as the cause."""
     if isinstance(value, Unknown):
         return Unknown(value.site, value.reason, given=value.given)
     if isinstance(value, External):
@@ -374,15 +374,15 @@ def as_unknown(value: Value, site: Site) -> Unknown:
 def gap_in(container: Value) -> Gap | None:
     """Return what makes a container's length or keys uncertain."""
     items = [*container, *container.values()] if isinstance(container, dict) else container
-    work.scanned(len(items))
+    step_cost.scanned(len(items))
     if _GAPS.isdisjoint(map(type, items)):
         return None
-    work.copied(len(items))
+    step_cost.copied(len(items))
     return next(item for item in items if isinstance(item, Gap))
 
 
 def gap(cause: Value, site: Site, options: tuple[Value, ...] = ()) -> Gap:
-    work.visited(2)
+    step_cost.visited(2)
     blamed = as_unknown(cause, site)
     return Gap(blamed.site, blamed.reason, options, blamed.given)
 

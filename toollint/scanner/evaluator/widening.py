@@ -1,4 +1,4 @@
-"""Forget what is known about the things that code may change in ways that were not followed."""
+"""Make values unknown when code that was not fully followed, such as an endless loop, may have changed them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import work
+from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.branches import refill
 from toollint.scanner.evaluator.values import (
     SCALARS,
@@ -40,7 +40,7 @@ _Path = tuple[str, ...]
 
 
 @dataclass
-class _Uses:
+class _PathUses:
     read: set[_Path] = field(default_factory=set)
     assigned: set[_Path] = field(default_factory=set)
     mutated: set[_Path] = field(default_factory=set)
@@ -49,7 +49,7 @@ class _Uses:
 
 
 def spoil(machine: Machine, value: Value, cause: Unknown) -> None:
-    """Make a container one that may have gained, lost or changed any item."""
+    """Mark a container as uncertain: it may have gained, lost or changed any item."""
     site = cause.site
     for container in alternatives(value):
         if isinstance(container, list | set) and len(container) > _MAX_KEPT:
@@ -63,7 +63,7 @@ def spoil(machine: Machine, value: Value, cause: Unknown) -> None:
 
 
 def widened(value: Value, cause: Unknown) -> Value:
-    """Return data as something that it may no longer be. Definitions and framework objects are taken to stay."""
+    """Return "this value or some other" for data. Functions, classes and framework objects are left as they are."""
     if not isinstance(value, (dict, Unknown, Member, *SCALARS, *SEQUENCES)):
         return value
     if any(isinstance(each, Unknown) for each in alternatives(value)):
@@ -73,7 +73,7 @@ def widened(value: Value, cause: Unknown) -> Value:
 
 
 def before_any_turn(machine: Machine, loop: ast.AST, scope: Scope, cause: Unknown) -> None:
-    """Let one turn of a loop stand for all, by forgetting what a turn may read from an earlier one."""
+    """Forget the variables that a loop both reads and changes, so that one pass can stand for every iteration."""
     uses = _uses(loop)
     _forget(machine, uses.assigned & uses.read, uses.mutated & uses.read, scope, cause)
 
@@ -84,7 +84,7 @@ def after_giving_up(machine: Machine, node: ast.AST, scope: Scope, cause: Unknow
     while pending:
         node, scope = pending.pop()
         uses = _uses(node)
-        work.copied(len(uses.read))
+        step_cost.copied(len(uses.read))
         own = set()
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
             own = {path[0] for path in uses.assigned if len(path) == 1} - uses.shared
@@ -100,7 +100,7 @@ def after_giving_up(machine: Machine, node: ast.AST, scope: Scope, cause: Unknow
 
 
 def _forget(machine: Machine, assigned: set[_Path], mutated: set[_Path], scope: Scope, cause: Unknown) -> None:
-    work.visited(len(assigned) + len(mutated))
+    step_cost.visited(len(assigned) + len(mutated))
     for path in sorted(assigned | mutated):
         holder, name = _holder(path, scope), path[-1]
         if path in mutated:
@@ -110,7 +110,7 @@ def _forget(machine: Machine, assigned: set[_Path], mutated: set[_Path], scope: 
 
 
 def _holder(path: _Path, scope: Scope) -> dict[str, Value]:
-    """Return the names or attributes among which a path ends."""
+    """Return the dict of names or attributes that holds the last part of a path."""
     scope = scope.rebinds.get(path[0], scope)
     while path[0] not in scope.names and scope.parent:
         scope = scope.parent
@@ -121,8 +121,8 @@ def _holder(path: _Path, scope: Scope) -> dict[str, Value]:
 
 
 @lru_cache(maxsize=256)
-def _uses(root: ast.AST) -> _Uses:
-    uses, only_changed = _Uses(), set()
+def _uses(root: ast.AST) -> _PathUses:
+    uses, only_changed = _PathUses(), set()
     for node in ast.walk(root):
         changed = None
         if isinstance(node, ast.Global | ast.Nonlocal):

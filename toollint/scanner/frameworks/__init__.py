@@ -1,5 +1,6 @@
 """One record for each framework that the scanner reads."""
 
+from toollint.scanner.definition.record import Framework
 from toollint.scanner.frameworks import (
     anthropic,
     crewai,
@@ -15,7 +16,6 @@ from toollint.scanner.frameworks import (
     smolagents,
     strands,
 )
-from toollint.scanner.frameworks.record import Framework
 
 MARKERS = markers.FRAMEWORK
 FRAMEWORKS: tuple[Framework, ...] = (

@@ -1,11 +1,11 @@
 """The tool helpers of Anthropic's SDK."""
 
-from toollint.scanner.definition.define import define_function
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.from_dialect import define_function
+from toollint.scanner.definition.record import Definition, Framework, FromFunction, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import External
-from toollint.scanner.frameworks.record import Definition, Framework, FromFunction, Request
 
 _CONTEXT_MANAGERS = (External("contextlib.contextmanager"), External("contextlib.asynccontextmanager"))
 
@@ -36,7 +36,7 @@ _DIALECT = Dialect(
 )
 
 
-def _define(request: Request) -> Definition:
+def _define(request: ToolRequest) -> Definition:
     decorators = request.signature.function.attrs.get("__decorators__", ()) if request.signature else ()
     if any(each in decorators for each in _CONTEXT_MANAGERS):
         raise UnprovedError("it is a context manager, and the tool is whatever that yields", request.site)

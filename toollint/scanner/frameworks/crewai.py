@@ -1,4 +1,4 @@
-"""CrewAI: a tool's own definition under the name that is sent, before a provider's strict conversion."""
+"""CrewAI: each tool under the name that is sent, before its schema is converted to a provider's strict form."""
 
 import re
 import unicodedata
@@ -6,28 +6,36 @@ from dataclasses import replace
 from inspect import cleandoc
 from typing import get_type_hints
 
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import define_function, option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.from_dialect import define_function, option
+from toollint.scanner.definition.record import (
+    Definition,
+    Framework,
+    FromClass,
+    FromFields,
+    FromFunction,
+    Json,
+    ToolRequest,
+)
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.definition.schema.transforms import without
 from toollint.scanner.evaluator.signature import read_signature
 from toollint.scanner.evaluator.values import MISSING, Unknown
-from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFields, FromFunction, Json, Request
 
 _MAX_NAME = 64
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
-def _without_metadata(argument: Argument) -> Argument:
+def _without_metadata(argument: RealParameter) -> RealParameter:
     """Take `Annotated` off at every depth."""
     holder = type("Holder", (), {"__annotations__": {"it": argument.type}})
     return replace(argument, type=get_type_hints(holder)["it"])
 
 
 def _without_heading(schema: Json) -> Json:
-    """No provider is sent the model's own name or docstring."""
+    """Drop the Pydantic model's name and docstring, which CrewAI sends to no provider."""
     return without(schema, "title", "description")
 
 
@@ -71,7 +79,7 @@ def sent_name(name: str) -> str:
     return f"{sent[: _MAX_NAME - 9].rstrip('_')}_{sha256(sent.encode()).hexdigest()[:8]}"
 
 
-def _define_class(request: Request) -> Definition:
+def _define_class(request: ToolRequest) -> Definition:
     signature = request.signature
     if signature is None:
         return define_function(request, _CLASS)
@@ -86,8 +94,8 @@ def _define_class(request: Request) -> Definition:
     return define_function(replace(request, signature=signature), _CLASS)
 
 
-def _define_fields(request: Request) -> Definition:
-    """Without an `args_schema` it reads its own `_run`, which has no named parameter."""
+def _define_fields(request: ToolRequest) -> Definition:
+    """Without an `args_schema`, CrewAI reads the class's own `_run`, which has no named parameters."""
     given = option(request, "args_schema") or {"properties": {}, "type": "object"}
     return define_function(replace(request, options=request.options | {"args_schema": given}), _CLASS)
 
@@ -101,7 +109,7 @@ FRAMEWORK = Framework(
     home="crewai.tools.base_tool",
     versions=("1.15.44",),
     symbols={
-        # Not any `tool`: that of `crewai.project` marks a method which returns a tool.
+        # A bare `tool` would also match `crewai.project.tool`, which marks a method that returns a tool.
         "tools.tool": _DECORATOR,
         "base_tool.tool": _DECORATOR,
         "BaseTool": FromClass(

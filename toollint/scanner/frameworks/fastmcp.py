@@ -2,21 +2,21 @@
 
 from dataclasses import replace
 
-from toollint.scanner.definition.define import data_option, define_function
 from toollint.scanner.definition.dialect import Dialect, Injected
-from toollint.scanner.frameworks import fastmcp_schemas as schemas
-from toollint.scanner.frameworks.fastmcp_docstrings import read_in_3, read_in_4_1, read_in_4_2
-from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import data_option, define_function
+from toollint.scanner.definition.record import (
     Definition,
     Framework,
     FromFunction,
     Mount,
     Opaque,
     Remove,
-    Request,
-    Server,
+    ServerClass,
+    ToolRequest,
 )
+from toollint.scanner.frameworks import fastmcp_schemas as schemas
+from toollint.scanner.frameworks.fastmcp_docstrings import read_in_3, read_in_4_1, read_in_4_2
+from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
 
 _DEPENDENCIES = tuple(
     f"{package}.{name}"
@@ -51,7 +51,7 @@ _IN_4_2 = replace(_IN_4_1, read_docstring=read_in_4_2, generator=schemas.paramet
 _DIALECTS = (((4, 2), _IN_4_2), ((4, 1), _IN_4_1), ((4,), _IN_4), ((3, 2, 4), _IN_3_2), ((3,), _IN_3), ((), _IN_2))
 
 
-def _define(request: Request) -> Definition:
+def _define(request: ToolRequest) -> Definition:
     version = request.version
     if excluded := data_option(request, "exclude_args"):
         request = replace(request, hidden=request.hidden | set(map(str, excluded)))
@@ -89,7 +89,7 @@ FRAMEWORK = Framework(
         "4.2.10",
     ),
     symbols={
-        "FastMCP": Server(
+        "FastMCP": ServerClass(
             methods={
                 "tool": _DECORATOR,
                 "add_tool": _CALL,

@@ -53,7 +53,7 @@ def _readings(text: str) -> Iterator[list[Any]]:
         return
     import griffe
 
-    # Each style needs its own mark to find a section, and most docstrings have one style at most.
+    # Skip a parser if the text lacks the character that its sections need.
     for parser, mark in ((griffe.Parser.google, ":"), (griffe.Parser.numpy, "-"), (griffe.Parser.sphinx, ":")):
         if mark in text:
             yield griffe.Docstring(text, lineno=1).parse(parser, warnings=False)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.definition.annotations import is_one_of
 from toollint.scanner.definition.arguments import is_plain_type, title_of
-from toollint.scanner.definition.define import data_option
+from toollint.scanner.definition.from_dialect import data_option
+from toollint.scanner.definition.record import Json, ToolRequest
 from toollint.scanner.definition.schema.transforms import (
     drop_unused_definitions,
     inline_refs,
@@ -19,7 +20,6 @@ from toollint.scanner.definition.schema.transforms import (
 )
 from toollint.scanner.evaluator.values import MISSING, External, Subscript, force
 from toollint.scanner.frameworks.mcp_fields import CALL_RESULT, CONTENT, INPUT_REQUIRED, returned
-from toollint.scanner.frameworks.record import Json, Request
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema
@@ -49,7 +49,7 @@ def compress(schema: Json, version: tuple[int, ...]) -> Json:
     return drop_unused_definitions(compressed)
 
 
-def finish_input(schema: Json, request: Request) -> Json:
+def finish_input(schema: Json, request: ToolRequest) -> Json:
     compressed = compress(schema, request.version)
     for name, each in schema["properties"].items() if request.version >= (4,) else ():
         if each.get("title", title_of(name)) != title_of(name):  # The author's own title stays.
@@ -57,7 +57,7 @@ def finish_input(schema: Json, request: Request) -> Json:
     return _dereference(compressed, request)
 
 
-def _dereference(schema: Json, request: Request) -> Json:
+def _dereference(schema: Json, request: ToolRequest) -> Json:
     """Inline definitions. A discriminator, whose mapping would then dangle, becomes a required property."""
 
     def require_tag(each: Json) -> Json:
@@ -124,7 +124,7 @@ def _output_generator() -> "type[GenerateJsonSchema]":
     return Generator
 
 
-def output_schema(request: Request) -> Json | None:
+def output_schema(request: ToolRequest) -> Json | None:
     version = request.version
     if force(request.options.get("output_schema", MISSING)) is not MISSING:
         schema = data_option(request, "output_schema")
@@ -135,7 +135,7 @@ def output_schema(request: Request) -> Json | None:
     return _dereference(schema, request)
 
 
-def _derived(request: Request) -> Json | None:
+def _derived(request: ToolRequest) -> Json | None:
     signature, version = request.signature, request.version
     assert signature
     annotation, value = returned(request), signature.returns

@@ -6,12 +6,20 @@ from functools import partial
 from typing import Annotated, Any
 
 from toollint.core.catalog import Authoring
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import define_function, text_option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
+from toollint.scanner.definition.from_dialect import define_function, text_option
+from toollint.scanner.definition.record import (
+    Definition,
+    Framework,
+    FromClass,
+    FromFunction,
+    Json,
+    ServerClass,
+    ToolRequest,
+)
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import MISSING, Call, as_unknown
-from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFunction, Json, Request, Server
 
 _NAME = "google-adk"
 _NO_PARAMETERS: Json = {"properties": {}, "type": "object"}
@@ -21,15 +29,15 @@ _LONG_RUNNING = (
 )
 
 
-def _without_metadata(argument: Argument) -> Argument:
+def _without_metadata(argument: RealParameter) -> RealParameter:
     def function() -> None: ...
 
     function.__annotations__ = {"it": argument.type}
     return replace(argument, type=typing.get_type_hints(function)["it"])
 
 
-def _with_merged_field(argument: Argument) -> Argument:
-    """Keep what `Annotated` says, but for its alias and default."""
+def _with_merged_field(argument: RealParameter) -> RealParameter:
+    """Turn the metadata in `Annotated` into one `Field`, without its alias and default."""
     from pydantic.fields import FieldInfo
     from pydantic_core import PydanticUndefined
 
@@ -42,7 +50,7 @@ def _with_merged_field(argument: Argument) -> Argument:
     info = FieldInfo.from_annotation(annotation)
     info.alias = info.validation_alias = info.serialization_alias = info.default_factory = None
     info.default = PydanticUndefined if argument.default is MISSING else argument.default
-    return Argument(argument.name, info.annotation, info)
+    return RealParameter(argument.name, info.annotation, info)
 
 
 def _is_optional(annotation: Any) -> bool:
@@ -72,7 +80,7 @@ _IN_2 = replace(
 )
 
 
-def _require_json_schema(request: Request) -> None:
+def _require_json_schema(request: ToolRequest) -> None:
     if request.version < (2,):
         raise UnprovedError(
             "google-adk 1 sends Gemini's own kind of schema, which the scan does not derive; to ship the JSON Schema "
@@ -81,14 +89,14 @@ def _require_json_schema(request: Request) -> None:
         )
 
 
-def _define(request: Request, *, hidden: tuple[str, ...] = (), note: str | None = None) -> Definition:
+def _define(request: ToolRequest, *, hidden: tuple[str, ...] = (), note: str | None = None) -> Definition:
     _require_json_schema(request)
     request = replace(request, hidden=request.hidden.union(hidden))
     definition = define_function(request, _IN_2_10 if request.version >= (2, 10) else _IN_2)
     return replace(definition, description="\n\n".join(filter(None, (definition.description, note))) or None)
 
 
-def _define_declared(request: Request) -> Definition:
+def _define_declared(request: ToolRequest) -> Definition:
     """Read the `FunctionDeclaration` that a tool class returns."""
     machine, site = request.machine, request.site
     declared = machine.call(machine.attribute(request.target, "_get_declaration", site), [], {}, site)
@@ -134,8 +142,8 @@ FRAMEWORK = Framework(
         "BaseTool": FromClass(
             define=_define_declared, attributes=("name", "description"), methods=("_get_declaration",)
         ),
-        # Nameless, so no tool itself. Its tools are found where it makes them.
+        # A toolset has no name, so it is not listed as a tool. Its tools are found where they are made.
         "BaseToolset": FromClass(define=_define_declared, attributes=()),
-        **dict.fromkeys(("Agent", "LlmAgent"), Server(positional=(), takes=_FUNCTION)),
+        **dict.fromkeys(("Agent", "LlmAgent"), ServerClass(positional=(), takes=_FUNCTION)),
     },
 )

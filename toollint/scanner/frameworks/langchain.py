@@ -8,15 +8,11 @@ from textwrap import dedent
 from typing import Any
 
 from toollint.core.catalog import LostText
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.evaluator.signature import Signature
-from toollint.scanner.evaluator.values import MISSING, Class
-from toollint.scanner.frameworks import langchain_schemas as schemas
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.record import (
     Definition,
     Framework,
     FromClass,
@@ -24,9 +20,13 @@ from toollint.scanner.frameworks.record import (
     FromFunction,
     Json,
     Opaque,
-    Request,
-    Server,
+    ServerClass,
+    ToolRequest,
 )
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.evaluator.signature import Signature
+from toollint.scanner.evaluator.values import MISSING, Class
+from toollint.scanner.frameworks import langchain_schemas as schemas
 
 _PACKAGES = ("langchain_core", "langchain", "langchain_classic", "langchain_community", "langgraph")
 _MARKERS = ("InjectedToolArg", "InjectedToolCallId", "InjectedState", "InjectedStore")
@@ -73,10 +73,10 @@ _SPARE_FIELDS: dict[str, Json] = {
     "kwargs": {"additionalProperties": True, "type": "object"},
     "positional_only": {"items": {"type": "string"}, "type": "array"},
 }
-"""Pydantic's own, which leak out as `v__<name>`."""
+"""Helper fields that Pydantic adds, and that LangChain sends by accident as `v__<name>`."""
 
 
-def _from_schema(request: Request, dialect: Dialect = _METHOD, description: str | None = None) -> Definition:
+def _from_schema(request: ToolRequest, dialect: Dialect = _METHOD, description: str | None = None) -> Definition:
     given = option(request, "args_schema")
     description = description or text_option(request, "description")
     if not description and isinstance(given, Class | dict):
@@ -88,14 +88,14 @@ def _from_schema(request: Request, dialect: Dialect = _METHOD, description: str 
     return _sent(define_function(request, dialect), request)
 
 
-def _from_signature(request: Request, dialect: Dialect, signature: Signature) -> Definition:
+def _from_signature(request: ToolRequest, dialect: Dialect, signature: Signature) -> Definition:
     variadics = {each.name for each in signature.parameters if each.is_variadic}
     names = {each.name for each in signature.parameters}
     clashes = sorted(({"args", "kwargs"} & names) - variadics)
     spare = ["positional_only"] * any(each.kind is Kinds.POSITIONAL_ONLY for each in signature.parameters) + clashes
     hidden = request.hidden | _CALLBACKS | set(clashes) | {name for name in names if name.startswith("_")}
 
-    def adjust(argument: Argument) -> Argument:
+    def adjust(argument: RealParameter) -> RealParameter:
         return replace(argument, default=None) if argument.name in variadics else schemas.copied_argument(argument)
 
     definition = define_function(replace(request, hidden=hidden), replace(dialect, adjust=adjust))
@@ -105,21 +105,21 @@ def _from_signature(request: Request, dialect: Dialect, signature: Signature) ->
     return _sent(replace(definition, authoring=replace(definition.authoring, lost=lost)), request)
 
 
-def _sent(definition: Definition, request: Request) -> Definition:
+def _sent(definition: Definition, request: ToolRequest) -> Definition:
     try:
         return replace(definition, input_schema=schemas.as_sent(definition.input_schema))
     except LookupError as error:
         raise UnprovedError(f"the reference {error} in its schema cannot be followed", request.site) from error
 
 
-def _define_class(request: Request) -> Definition:
+def _define_class(request: ToolRequest) -> Definition:
     if request.signature is None:
         return _from_schema(request)
     dialect = replace(_METHOD, docstring_describes=not text_option(request, "description"))
     return _from_signature(request, dialect, request.signature)
 
 
-def _define_simple(request: Request) -> Definition:
+def _define_simple(request: ToolRequest) -> Definition:
     """Without an `args_schema`, a `Tool` takes one string, whatever its function's signature."""
     if option(request, "args_schema") is not None:
         return _from_schema(request)
@@ -128,7 +128,7 @@ def _define_simple(request: Request) -> Definition:
     return replace(definition, authoring=replace(definition.authoring, generated_parameters=frozenset({"__arg1"})))
 
 
-def _define_function(request: Request, *, is_decorator: bool) -> Definition:
+def _define_function(request: ToolRequest, *, is_decorator: bool) -> Definition:
     signature = request.signature
     assert signature
     explicit, is_parsed = text_option(request, "description"), data_option(request, "parse_docstring")
@@ -144,7 +144,7 @@ def _define_function(request: Request, *, is_decorator: bool) -> Definition:
     return _from_signature(replace(request, options=options), dialect, signature)
 
 
-def _parsing(request: Request, signature: Signature, is_decorator: bool) -> Dialect:
+def _parsing(request: ToolRequest, signature: Signature, is_decorator: bool) -> Dialect:
     typed = {each.name for each in signature.parameters if each.annotation is not MISSING}
     is_strict = data_option(request, "error_on_invalid_docstring")
     is_strict = is_decorator if is_strict is None else is_strict
@@ -167,7 +167,7 @@ _DECORATOR = FromFunction(
     renames={"name_or_callable": "name", "runnable": "function"},
 )
 _SIMPLE = FromFields(define=_define_simple, positional=("name", "func", "description"), schema_methods=_SCHEMA_METHODS)
-_AGENT = Server(positional=("model", "tools"), takes=_DECORATOR)
+_AGENT = ServerClass(positional=("model", "tools"), takes=_DECORATOR)
 _RETRIEVER_INPUT = {
     "properties": {"query": {"description": "query to look up in retriever", "type": "string"}},
     "required": ["query"],
@@ -208,6 +208,6 @@ FRAMEWORK = Framework(
         "convert_runnable_to_tool": Opaque(),
         "create_agent": _AGENT,
         "prebuilt.create_react_agent": _AGENT,
-        "ToolNode": Server(positional=("tools",), takes=_DECORATOR),
+        "ToolNode": ServerClass(positional=("tools",), takes=_DECORATOR),
     },
 )

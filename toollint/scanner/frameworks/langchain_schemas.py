@@ -5,11 +5,11 @@ import keyword
 from itertools import takewhile
 from typing import Annotated, Any
 
-from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.record import Json
 from toollint.scanner.definition.schema.transforms import inline_refs, map_schemas, without
 from toollint.scanner.evaluator.values import MISSING
-from toollint.scanner.frameworks.record import Json
 
 
 def parse_docstring(text: str, *, needs_entries: bool) -> Docstring:
@@ -38,7 +38,7 @@ def _entries(block: str) -> dict[str, str]:
     return entries
 
 
-def copied_argument(argument: Argument) -> Argument:
+def copied_argument(argument: RealParameter) -> RealParameter:
     """Return a parameter as LangChain copies it. The first text in its `Annotated` describes it."""
     from pydantic.fields import FieldInfo
 
@@ -50,7 +50,7 @@ def copied_argument(argument: Argument) -> Argument:
         each if isinstance(each, str) else each.description for each in extras if isinstance(each, str | FieldInfo)
     )
     info = FieldInfo.from_annotated_attribute(argument.type, default)
-    return Argument(argument.name, *_copied_field(info, next(filter(None, texts), info.description)))
+    return RealParameter(argument.name, *_copied_field(info, next(filter(None, texts), info.description)))
 
 
 def copied_model(model: Any) -> Any:

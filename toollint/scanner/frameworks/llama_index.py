@@ -8,24 +8,24 @@ from dataclasses import replace
 from typing import Annotated
 
 from toollint.scanner.definition.annotations import Annotation, is_one_of
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import define_function, option, refusal, text_option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.evaluator.signature import Parameter, Signature
-from toollint.scanner.evaluator.values import MISSING, as_unknown
-from toollint.scanner.frameworks.llama_index_signatures import annotation_node, spell_signature, text_annotation
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import define_function, option, refusal, text_option
+from toollint.scanner.definition.record import (
     Definition,
     Framework,
     FromFields,
     FromFunction,
     FromMethodList,
     Json,
-    Request,
-    Server,
+    ServerClass,
+    ToolRequest,
 )
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.evaluator.signature import Parameter, Signature
+from toollint.scanner.evaluator.values import MISSING, as_unknown
+from toollint.scanner.frameworks.llama_index_signatures import annotation_node, spell_signature, text_annotation
 
 _ENTRIES = (r":param (\w+): (.+)", r"(?m)^\s*(\w+)\s*\(.*?\):\s*(.+)$", r"@param (\w+)\s+(.+)")
 _RESOLVED = {*dir(builtins), "Any", "Awaitable", "Callable", "Dict", "List", "Optional", "Tuple", "Type", "Union"}
@@ -44,7 +44,7 @@ def _read_docstring(text: str) -> Docstring:
     return Docstring(text.strip(), entries)
 
 
-def _with_first_metadata(argument: Argument, *, fills_field: bool = True) -> Argument:
+def _with_first_metadata(argument: RealParameter, *, fills_field: bool = True) -> RealParameter:
     """Of all that `Annotated` holds, keep the first item's description and extras."""
     from pydantic.fields import FieldInfo
 
@@ -60,7 +60,7 @@ def _with_first_metadata(argument: Argument, *, fills_field: bool = True) -> Arg
         default = FieldInfo(description=text, json_schema_extra=extra if isinstance(extra, dict) else None, **given)
     elif fills_field and default.description is None and text is not None:
         annotation = Annotated[annotation, FieldInfo(description=text)]
-    return Argument(argument.name, annotation, default)
+    return RealParameter(argument.name, annotation, default)
 
 
 def _sent_keys(schema: Json) -> Json:
@@ -89,7 +89,7 @@ _OLDER = replace(
 )
 
 
-def _define(request: Request) -> Definition:
+def _define(request: ToolRequest) -> Definition:
     if (metadata := option(request, "tool_metadata")) is not None:
         raise UnprovedError.of(as_unknown(metadata, request.site))
     signature, filled = request.signature, option(request, "partial_params") or {}
@@ -107,7 +107,7 @@ def _define(request: Request) -> Definition:
     return replace(definition, description=description, authoring=authoring)
 
 
-def _is_context(request: Request, signature: Signature, parameter: Parameter) -> bool:
+def _is_context(request: ToolRequest, signature: Signature, parameter: Parameter) -> bool:
     if text_annotation(signature, parameter.annotation, annotation_node(parameter)):
         return False
     annotation = Annotation.read(request.machine, parameter.annotation, signature.scope, parameter.site)
@@ -126,7 +126,7 @@ def _refuse_unresolvable(signature: Signature, parameter: Parameter) -> None:
         raise UnprovedError(refusal(_NEWEST, cause), parameter.site)
 
 
-def _description(request: Request, signature: Signature, shown: list[Parameter], written: str | None) -> str:
+def _description(request: ToolRequest, signature: Signature, shown: list[Parameter], written: str | None) -> str:
     text = text_option(request, "description")
     summarises = _SUMMARISES[0] <= request.version < _SUMMARISES[1]
     if text is None:
@@ -139,7 +139,7 @@ def _description(request: Request, signature: Signature, shown: list[Parameter],
     return text
 
 
-def _define_metadata(request: Request) -> Definition:
+def _define_metadata(request: ToolRequest) -> Definition:
     if option(request, "fn_schema") is None:
         title = "input query string" if "fn_schema" in request.options else "Input"
         schema = {"properties": {"input": {"title": title, "type": "string"}}, "required": ["input"], "type": "object"}
@@ -149,7 +149,7 @@ def _define_metadata(request: Request) -> Definition:
     return define_function(request, replace(_NEWEST, parameter_remedy=Dialect.parameter_remedy))
 
 
-def _define_lookup(request: Request) -> Definition:
+def _define_lookup(request: ToolRequest) -> Definition:
     if not text_option(request, "description"):
         raise UnprovedError("it has no `description` of its own", request.site)
     return _define_metadata(request)
@@ -161,7 +161,7 @@ _FUNCTION = FromFunction(
     renames={"fn": "function", "async_fn": "function"},
     superseded_by="tool_metadata",
 )
-_AGENT = Server(positional=("name", "description", "system_prompt", "tools"), takes=_FUNCTION)
+_AGENT = ServerClass(positional=("name", "description", "system_prompt", "tools"), takes=_FUNCTION)
 
 FRAMEWORK = Framework(
     name="llama-index",
@@ -185,7 +185,7 @@ FRAMEWORK = Framework(
             schema_methods=("get_fn_schema_from_fn_name", "get_metadata_from_fn_name", "to_tool_list"),
         ),
         **dict.fromkeys(("FunctionAgent", "ReActAgent"), _AGENT),
-        "AgentWorkflow.from_tools_or_functions": Server(positional=("tools",), takes=_FUNCTION),
+        "AgentWorkflow.from_tools_or_functions": ServerClass(positional=("tools",), takes=_FUNCTION),
     },
     sent_name=lambda name: re.sub(r"[^a-zA-Z0-9_-]", "_", name),
 )

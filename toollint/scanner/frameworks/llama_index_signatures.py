@@ -10,10 +10,10 @@ from functools import reduce
 from typing import Any
 
 from toollint.scanner.definition.annotations import is_one_of
+from toollint.scanner.definition.record import ToolRequest
 from toollint.scanner.definition.schema import UnprovedError, allowlist
 from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, Class, External, Scope, Site, Subscript, Value, force
-from toollint.scanner.frameworks.record import Request
 
 _POSTPONED = re.compile(r"^from __future__ import [\w\s,(]*?\bannotations\b", re.MULTILINE)
 _HOMES = {
@@ -37,7 +37,7 @@ def annotation_node(parameter: Parameter) -> ast.expr | None:
     return getattr(parameter.site.node, "annotation", None)
 
 
-def spell_signature(request: Request, signature: Signature, parameters: Sequence[Parameter]) -> str:
+def spell_signature(request: ToolRequest, signature: Signature, parameters: Sequence[Parameter]) -> str:
     def annotation(value: Value, node: ast.expr | None, site: Site) -> Any:
         if value is MISSING:
             return inspect.Parameter.empty
@@ -57,13 +57,13 @@ def spell_signature(request: Request, signature: Signature, parameters: Sequence
     return text
 
 
-def _default(request: Request, parameter: Parameter) -> Any:
+def _default(request: ToolRequest, parameter: Parameter) -> Any:
     if isinstance(force(parameter.default), set | frozenset):
         raise UnprovedError("its description spells out a set, whose order differs from run to run", parameter.site)
     return request.types().default(parameter.default, parameter.site)
 
 
-def _look_alike(request: Request, value: Value, scope: Scope, site: Site) -> Any:
+def _look_alike(request: ToolRequest, value: Value, scope: Scope, site: Site) -> Any:
     """Return an object that prints as the annotation does."""
     types, value = request.types(), force(value)
     if value is None or value is ... or isinstance(value, str):

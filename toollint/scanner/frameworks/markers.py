@@ -1,18 +1,18 @@
-"""Our own markers: `@tool` and `Tool`."""
+"""toollint's own markers: `@tool` and `Tool`."""
 
 import inspect
 from dataclasses import replace
 
 from toollint.core.catalog import DEFAULT_TOOLSET
-from toollint.scanner.definition.define import define_function
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import read_docstring
+from toollint.scanner.definition.from_dialect import define_function
+from toollint.scanner.definition.record import Definition, Framework, FromClass, FromFunction, Json, ToolRequest
 from toollint.scanner.definition.schema.transforms import map_schemas, without
-from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFunction, Json, Request
 
 
 def _tidied(schema: Json) -> Json:
-    """Drop the title. Describe `Annotated[T, "text"] | None` on its property, where a model looks, not on a branch."""
+    """Drop the title, and move the description of `Annotated[T, "text"] | None` from its branch to the property."""
     schema = without(schema, "title")
     branches = schema.get("anyOf", ())
     texts = [branch["description"] for branch in branches if "description" in branch]
@@ -37,7 +37,7 @@ _FUNCTION = Dialect(
 _CLASS = replace(_FUNCTION, docstring_describes=False, description_remedy='Set `description = "..."` in the class.')
 
 
-def _define(request: Request, dialect: Dialect) -> Definition:
+def _define(request: ToolRequest, dialect: Dialect) -> Definition:
     if request.signature is None:  # A class without `run` takes no parameters, as in toollint 0.1.2.
         request = replace(request, options=request.options | {"schema": {"type": "object", "properties": {}}})
         dialect = replace(dialect, schema_option="schema")

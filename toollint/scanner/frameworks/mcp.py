@@ -2,22 +2,22 @@
 
 from dataclasses import replace
 
-from toollint.scanner.definition.define import data_option, define_function, option
 from toollint.scanner.definition.dialect import Dialect, Injected
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
-from toollint.scanner.frameworks.mcp_outputs import output_schema, untitled
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import data_option, define_function, option
+from toollint.scanner.definition.record import (
     Definition,
     Framework,
     FromFields,
     FromFunction,
     Json,
-    Listing,
+    ListHandler,
     Remove,
-    Request,
-    Server,
+    ServerClass,
+    ToolRequest,
 )
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
+from toollint.scanner.frameworks.mcp_outputs import output_schema, untitled
 
 _TITLED = Dialect(
     framework="mcp",
@@ -37,25 +37,25 @@ _LISTED = Dialect(
 )
 
 
-def _define_function(request: Request) -> Definition:
+def _define_function(request: ToolRequest) -> Definition:
     definition = define_function(request, _UNTITLED if request.version >= (2, 4) else _TITLED)
     return with_mcp_fields(definition, request, output_schema, is_sdk_2=request.version >= (2,))
 
 
-def _define_listed(request: Request) -> Definition:
+def _define_listed(request: ToolRequest) -> Definition:
     if option(request, "input_schema") is None:
         raise UnprovedError("it is given no input schema", request.site)
     return with_mcp_fields(define_function(request, _LISTED), request, _listed_output, is_sdk_2=request.version >= (2,))
 
 
-def _listed_output(request: Request) -> Json | None:
+def _listed_output(request: ToolRequest) -> Json | None:
     schema = data_option(request, "output_schema")
     return schema if isinstance(schema, dict) else None
 
 
 _OPTIONS = ("name", "title", "description", "annotations", "icons", "meta", "structured_output")
 _CALL = FromFunction(define=_define_function, positional=("function", *_OPTIONS), renames={"fn": "function"})
-_SERVER = Server(
+_SERVER = ServerClass(
     methods={
         "tool": FromFunction(define=_define_function, positional=_OPTIONS, returns_function=True),
         "add_tool": _CALL,
@@ -66,7 +66,7 @@ _SERVER = Server(
 _TOOL = FromFields(
     define=_define_listed, renames={"inputSchema": "input_schema", "outputSchema": "output_schema"}, is_served=True
 )
-_LISTING = Listing(item=_TOOL, envelope="ListToolsResult", option="on_list_tools")
+_LISTING = ListHandler(item=_TOOL, envelope="ListToolsResult", option="on_list_tools")
 
 FRAMEWORK = Framework(
     name="mcp",
@@ -77,7 +77,7 @@ FRAMEWORK = Framework(
     symbols={
         "FastMCP": _SERVER,
         "MCPServer": _SERVER,
-        "Server": Server(methods={"list_tools": _LISTING}, is_low_level=True),
+        "Server": ServerClass(methods={"list_tools": _LISTING}, is_low_level=True),
         "Tool": _TOOL,
         "Tool.model_validate": replace(_TOOL, takes_dict=True),
         "Tool.from_function": replace(_CALL, positional=("function", "name", "title", "description")),

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.arguments import pydantic_errors
-from toollint.scanner.definition.define import option, text_option
+from toollint.scanner.definition.from_dialect import option, text_option
+from toollint.scanner.definition.record import Definition, Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import Call
-from toollint.scanner.frameworks.record import Definition, Json, Request
 
 _WIRE_NAMES = {
     "title": "title",
@@ -31,9 +31,9 @@ INPUT_REQUIRED = protocol_types("InputRequiredResult")
 
 
 def with_mcp_fields(
-    definition: Definition, request: Request, output: Callable[[Request], Json | None], *, is_sdk_2: bool
+    definition: Definition, request: ToolRequest, output: Callable[[ToolRequest], Json | None], *, is_sdk_2: bool
 ) -> Definition:
-    """Add the title, annotations, `_meta` and output schema. Only the first two must be provable."""
+    """Add the title, annotations, `_meta` and output schema. The last two are left out if they are unknown."""
     schema = doubt = None
     try:
         with pydantic_errors(request.site):
@@ -50,13 +50,13 @@ def with_mcp_fields(
     )
 
 
-def returned(request: Request) -> Annotation:
+def returned(request: ToolRequest) -> Annotation:
     signature = request.signature
     assert signature
     return Annotation.read(request.machine, signature.returns, signature.scope, signature.function.site)
 
 
-def _annotations(request: Request, is_sdk_2: bool) -> Json | None:
+def _annotations(request: ToolRequest, is_sdk_2: bool) -> Json | None:
     value = option(request, "annotations")
     if value is None:
         return None
@@ -66,12 +66,12 @@ def _annotations(request: Request, is_sdk_2: bool) -> Json | None:
     if not isinstance(given, dict):
         raise UnprovedError("its `annotations` are neither `ToolAnnotations` nor a dict", request.site)
     if is_sdk_2:
-        # Version 1 knows only the wire's spelling and passes other keys on; 2 takes both spellings and drops the rest.
+        # SDK 1 knows only camelCase and passes other keys on. SDK 2 also takes snake_case, and drops other keys.
         given = {wire: given.get(wire, given.get(name)) for name, wire in _WIRE_NAMES.items()}
     return {key: each for key, each in given.items() if each is not None}
 
 
-def _meta(request: Request) -> Json | None:
+def _meta(request: ToolRequest) -> Json | None:
     """No model sees `_meta`, so one that is known only at run time is left out."""
     try:
         value = option(request, "meta", "_meta")

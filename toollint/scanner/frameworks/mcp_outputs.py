@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.arguments import is_plain_type
-from toollint.scanner.definition.define import data_option
+from toollint.scanner.definition.from_dialect import data_option
+from toollint.scanner.definition.record import Json, ToolRequest
 from toollint.scanner.definition.schema.transforms import inline_root, without
 from toollint.scanner.evaluator.values import MISSING, External, Subscript
 from toollint.scanner.frameworks.mcp_fields import CALL_RESULT, CONTENT, INPUT_REQUIRED, returned
-from toollint.scanner.frameworks.record import Json, Request
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema
@@ -57,7 +57,7 @@ class _WarnedError(Exception):
     """The SDK sends no output schema that Pydantic warns about."""
 
 
-def output_schema(request: Request) -> Json | None:
+def output_schema(request: ToolRequest) -> Json | None:
     signature, version = request.signature, request.version
     assert signature
     if signature.returns is MISSING or version < (1, 10):

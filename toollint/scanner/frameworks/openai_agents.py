@@ -7,23 +7,23 @@ from functools import partial
 from inspect import Parameter as Kinds
 from typing import Any
 
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.evaluator.values import Bound, Instance
-from toollint.scanner.frameworks.openai_strict import make_strict
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.record import (
     AsTool,
     Definition,
     Framework,
     FromFields,
     FromFunction,
     Json,
-    Request,
-    Server,
+    ServerClass,
+    ToolRequest,
 )
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.evaluator.values import Bound, Instance
+from toollint.scanner.frameworks.openai_strict import make_strict
 
 _STYLE_MARKS = {
     "sphinx": (r":param\s", r":type\s", ":return:", ":rtype:"),
@@ -40,7 +40,7 @@ _AGENT_INPUT = {
 
 
 def _read_docstring(text: str, style: Any = None) -> Docstring:
-    """The description is the first run of text. The style with the most marks is the only one tried."""
+    """Parse in the one style whose headings match most often. The description is the first run of text."""
     import griffe
 
     text = inspect.cleandoc(text)
@@ -83,16 +83,16 @@ _AGENT = replace(
 )
 
 
-def _is_on(request: Request, name: str) -> bool:
+def _is_on(request: ToolRequest, name: str) -> bool:
     return data_option(request, name) not in (False, 0)
 
 
-def _define_function(request: Request) -> Definition:
+def _define_function(request: ToolRequest) -> Definition:
     request, signature = _as_plain_function(request), request.signature
     assert signature
     overriding: dict[str, str] = {}
 
-    def note_second_field(argument: Argument) -> Argument:
+    def note_second_field(argument: RealParameter) -> RealParameter:
         """A `Field` default that follows a `Field` in `Annotated` outranks even the docstring."""
         fields = argument.fields
         if len(fields) > 1 and fields[-1] is argument.default and fields[-1].description:
@@ -113,7 +113,7 @@ def _define_function(request: Request) -> Definition:
     return define_function(request, replace(dialect, is_closed=has_kwargs))
 
 
-def _as_plain_function(request: Request) -> Request:
+def _as_plain_function(request: ToolRequest) -> ToolRequest:
     """A callable object is described by its class, and its parameters by `__call__` if that has a docstring."""
     target, signature = request.target, request.signature
     if isinstance(target, Bound) and target.is_partial:
@@ -132,12 +132,12 @@ def _as_plain_function(request: Request) -> Request:
     return replace(request, options=request.options | {"description": description})
 
 
-def _define_fields(request: Request) -> Definition:
+def _define_fields(request: ToolRequest) -> Definition:
     is_strict = _is_on(request, "strict_json_schema")
     return define_function(request, replace(_FIELDS, finish=(make_strict,)) if is_strict else _FIELDS)
 
 
-def _define_agent(request: Request) -> Definition:
+def _define_agent(request: ToolRequest) -> Definition:
     if option(request, "parameters") is None:
         request = replace(request, options=request.options | {"parameters": _AGENT_INPUT})
     return define_function(request, _AGENT)
@@ -173,7 +173,7 @@ FRAMEWORK = Framework(
             positional=("name", "description", "params_json_schema", "on_invoke_tool", "strict_json_schema"),
         ),
         **dict.fromkeys(
-            ("Agent", "RealtimeAgent", "SandboxAgent"), Server(methods={"as_tool": _AS_TOOL}, holds_tools=True)
+            ("Agent", "RealtimeAgent", "SandboxAgent"), ServerClass(methods={"as_tool": _AS_TOOL}, holds_tools=True)
         ),
     },
 )

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from toollint.runtime.schema import DEFINITIONS, children, pointer_steps
-from toollint.scanner.frameworks.record import Json
+from toollint.scanner.definition.record import Json
 
 _MAX_PARTS = 100_000
 _MAX_DEPTH = 100

@@ -4,17 +4,17 @@ from dataclasses import replace
 from inspect import Parameter as Kinds
 
 from toollint.core.catalog import Authoring, LostText
-from toollint.scanner.definition import lost
+from toollint.scanner.definition import lost_text
 from toollint.scanner.definition.annotations import Annotation, is_one_of
-from toollint.scanner.definition.define import define_function
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import read_docstring
+from toollint.scanner.definition.from_dialect import define_function
+from toollint.scanner.definition.record import Definition, Json, ToolRequest
 from toollint.scanner.evaluator.signature import Parameter
 from toollint.scanner.evaluator.values import Call
-from toollint.scanner.frameworks.record import Definition, Json, Request
 
 
-def with_own_schema(request: Request, dialect: Dialect, schema: Json) -> Definition:
+def with_own_schema(request: ToolRequest, dialect: Dialect, schema: Json) -> Definition:
     """Add to a function's finished schema its description, its places, and the text that did not arrive."""
     signature = request.signature
     assert signature
@@ -23,9 +23,9 @@ def with_own_schema(request: Request, dialect: Dialect, schema: Json) -> Definit
     shown = [each for each in signature.parameters if each.name in schema["properties"]]
     losses = [
         _loss(request, dialect, each)
-        or lost.lost_entry(each.name, entries.get(each.name), definition.description, dialect)
+        or lost_text.in_entry(each.name, entries.get(each.name), definition.description, dialect)
         for each in shown
-        if not lost.is_described(schema["properties"][each.name])
+        if not lost_text.is_described(schema["properties"][each.name])
     ]
     names = {each.name for each in signature.parameters}
     is_open = any(each.kind is Kinds.VAR_KEYWORD for each in signature.parameters)
@@ -39,10 +39,10 @@ def with_own_schema(request: Request, dialect: Dialect, schema: Json) -> Definit
     return Definition(definition.description, schema, authoring, {each.name: each.site.place for each in shown})
 
 
-def _loss(request: Request, dialect: Dialect, parameter: Parameter) -> LostText | None:
+def _loss(request: ToolRequest, dialect: Dialect, parameter: Parameter) -> LostText | None:
     assert request.signature
     annotation = Annotation.read(request.machine, parameter.annotation, request.signature.scope, parameter.site)
     for each in (*annotation.metadata, parameter.default):
         if isinstance(each, Call) and is_one_of(each, ("pydantic.Field",)) and each.kwargs.get("description"):
-            return lost.lost_field(parameter.name, dialect)
-    return lost.lost_string(parameter.name, annotation, dialect)
+            return lost_text.in_field(parameter.name, dialect)
+    return lost_text.in_string(parameter.name, annotation, dialect)

@@ -10,25 +10,25 @@ from inspect import Parameter as Kinds
 from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.definition.annotations import Annotation, field_annotations, is_one_of
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.definition.schema.transforms import without
-from toollint.scanner.evaluator.signature import Parameter, Signature
-from toollint.scanner.evaluator.values import MISSING, Class, Function, alternatives, as_unknown, origin
-from toollint.scanner.frameworks.pydantic_ai_docstrings import read_docstring
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.record import (
     Definition,
     Framework,
     FromFields,
     FromFunction,
     Json,
     Opaque,
-    Request,
-    Server,
+    ServerClass,
+    ToolRequest,
     Wrap,
 )
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import without
+from toollint.scanner.evaluator.signature import Parameter, Signature
+from toollint.scanner.evaluator.values import MISSING, Class, Function, alternatives, as_unknown, origin
+from toollint.scanner.frameworks.pydantic_ai_docstrings import read_docstring
 
 if TYPE_CHECKING:
     from pydantic.json_schema import GenerateJsonSchema
@@ -73,8 +73,8 @@ _FROM_SCHEMA = Dialect(
 )
 
 
-def _define(request: Request, *, takes_context: bool | None = None, prefix: str = "") -> Definition:
-    """`prefix` marks the options of a `Tool`, which does not take those of its toolset."""
+def _define(request: ToolRequest, *, takes_context: bool | None = None, prefix: str = "") -> Definition:
+    """A `Tool`'s options are stored under `prefix`, so that it does not inherit those of its toolset."""
     _check_static(request, prefix)
     signature = _without_context(request, takes_context)
     request = replace(request, signature=signature)
@@ -98,7 +98,7 @@ def _define(request: Request, *, takes_context: bool | None = None, prefix: str 
     return definition
 
 
-def _check_static(request: Request, prefix: str) -> None:
+def _check_static(request: ToolRequest, prefix: str) -> None:
     for name in (f"{prefix}schema_generator", "function_schema"):
         given = option(request, name)
         if given is not None and (isinstance(given, Class) or not is_one_of(given, _OWN_GENERATOR)):
@@ -128,7 +128,7 @@ def _only_filters(prepare: Any) -> bool:
     return all(each in harmless for each in nodes if isinstance(each, ast.Name) and each.id == name)
 
 
-def _without_context(request: Request, takes_context: bool | None) -> Signature:
+def _without_context(request: ToolRequest, takes_context: bool | None) -> Signature:
     signature = request.signature
     assert signature
     if not signature.parameters:
@@ -147,7 +147,7 @@ def _without_context(request: Request, takes_context: bool | None) -> Signature:
     return signature
 
 
-def _is_model(request: Request, parameter: Parameter, annotation: Annotation) -> bool:
+def _is_model(request: ToolRequest, parameter: Parameter, annotation: Annotation) -> bool:
     from pydantic import BaseModel
     from typing_extensions import is_typeddict
 
@@ -164,8 +164,8 @@ def _is_model(request: Request, parameter: Parameter, annotation: Annotation) ->
     return True
 
 
-def _with_model_description(definition: Definition, request: Request, reader: Any) -> Definition:
-    """A function that says nothing of itself takes the description out of its only parameter's model."""
+def _with_model_description(definition: Definition, request: ToolRequest, reader: Any) -> Definition:
+    """If the docstring gives no description, use that of the model which is the function's only parameter."""
     doc, schema = request.signature.doc if request.signature else None, definition.input_schema
     if "description" not in schema:
         return definition
@@ -177,10 +177,10 @@ def _with_model_description(definition: Definition, request: Request, reader: An
     return replace(definition, description=description, input_schema=without(schema, "description"))
 
 
-def _define_parameters(request: Request, dialect: Dialect, shown: list[Parameter]) -> Definition:
+def _define_parameters(request: ToolRequest, dialect: Dialect, shown: list[Parameter]) -> Definition:
     variadic, optional = {each.name for each in shown if each.kind is Kinds.VAR_POSITIONAL}, set()
 
-    def adjust(argument: Argument) -> Argument:
+    def adjust(argument: RealParameter) -> RealParameter:
         if argument.default is not MISSING:  # Even a `Field` with no default of its own.
             optional.add(argument.key)
         container: Any = list
@@ -234,8 +234,8 @@ FRAMEWORK = Framework(
     home="pydantic_ai._function_schema",
     versions=("1.0", "2.68", "2.82"),
     symbols={
-        "Agent": Server(positional=("model",), methods=_DECORATORS, takes=_CALL),
-        "FunctionToolset": Server(
+        "Agent": ServerClass(positional=("model",), methods=_DECORATORS, takes=_CALL),
+        "FunctionToolset": ServerClass(
             positional=("tools",),
             methods={
                 **_DECORATORS,

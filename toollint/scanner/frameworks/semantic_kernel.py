@@ -1,4 +1,4 @@
-"""Semantic Kernel: `@kernel_function`. A name is given without the plugin's, which whoever adds the plugin chooses."""
+"""Semantic Kernel's `@kernel_function`. Names lack the plugin's prefix, which whoever adds the plugin chooses."""
 
 import re
 from dataclasses import replace
@@ -7,12 +7,12 @@ from typing import Any, Union, get_args, get_origin
 
 from toollint.scanner.definition.annotations import Annotation
 from toollint.scanner.definition.dialect import Dialect
+from toollint.scanner.definition.record import Definition, Framework, FromFunction, Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.definition.schema.transforms import map_schemas, without
 from toollint.scanner.evaluator.signature import Parameter
 from toollint.scanner.evaluator.values import MISSING, Class, Function, Instance, Unknown, force
 from toollint.scanner.frameworks.own_schemas import with_own_schema
-from toollint.scanner.frameworks.record import Definition, Framework, FromFunction, Json, Request
 from toollint.scanner.frameworks.semantic_kernel_types import Types, named_schema, type_name
 
 _DIALECT = Dialect(
@@ -22,7 +22,7 @@ _POSTPONED = re.compile(r"(?m)^from __future__ import [\w, (]*\s*annotations")
 _REPLACING_KEYS = ("name", "schema_data", "default_value", "type")
 
 
-def _metadata(request: Request, annotation: Annotation, parameter: Parameter) -> Json:
+def _metadata(request: ToolRequest, annotation: Annotation, parameter: Parameter) -> Json:
     """Merge the strings and dicts of an `Annotated`; the last wins."""
     merged: Json = {}
     for each in map(force, annotation.metadata):
@@ -37,7 +37,7 @@ def _metadata(request: Request, annotation: Annotation, parameter: Parameter) ->
     return merged
 
 
-def _default(request: Request, parameter: Parameter) -> Any:
+def _default(request: ToolRequest, parameter: Parameter) -> Any:
     default = force(parameter.default)
     if default is MISSING:
         return None
@@ -45,7 +45,9 @@ def _default(request: Request, parameter: Parameter) -> Any:
     return default if is_object else request.types().default(default, parameter.site)
 
 
-def _property(request: Request, parameter: Parameter, annotation: Annotation, text: str | None) -> tuple[Json, bool]:
+def _property(
+    request: ToolRequest, parameter: Parameter, annotation: Annotation, text: str | None
+) -> tuple[Json, bool]:
     """Return a parameter's schema, and whether it is required."""
     assert request.signature
     types = Types(request, parameter.site)
@@ -69,7 +71,7 @@ def _property(request: Request, parameter: Parameter, annotation: Annotation, te
     return named_schema(type_name(hint), text), is_required
 
 
-def _define(request: Request) -> Definition:
+def _define(request: ToolRequest) -> Definition:
     signature = request.signature
     assert signature
     properties, required = {}, []
@@ -92,7 +94,7 @@ def _define(request: Request) -> Definition:
 
 
 def _standard(schema: Json) -> Json:
-    """Respell a tuple, which it writes as older drafts of JSON Schema do."""
+    """Rewrite a tuple's schema with `prefixItems`. Semantic Kernel uses the `items` list of older drafts."""
     is_tuple = isinstance(schema.get("items"), list)
     return without(schema, "items") | {"prefixItems": schema["items"]} if is_tuple else schema
 

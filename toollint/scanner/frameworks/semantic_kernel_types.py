@@ -9,9 +9,9 @@ from types import NoneType, UnionType
 from typing import Any, ForwardRef, Union, get_args, get_origin
 
 from toollint.scanner.definition.annotations import Annotation, field_annotations
+from toollint.scanner.definition.record import Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import MISSING, Class, External, Scope, Site, Subscript, Value, force
-from toollint.scanner.frameworks.record import Json, Request
 
 _PLAIN = {
     "str": "string",
@@ -30,7 +30,7 @@ def _described(schema: Json, text: str | None) -> Json:
 
 
 def type_name(hint: Any) -> str:
-    """Return its spelling of a type, in which commas part the members of a union and most other arguments."""
+    """Return a type's name as Semantic Kernel writes it, with commas between the members of a union."""
     if isinstance(hint, ForwardRef):
         hint = hint.__forward_arg__
     if not hint:
@@ -50,9 +50,9 @@ def named_schema(name: str, text: str | None) -> Json:
 
 @dataclass
 class Types:
-    """Rebuilds one parameter's type as it is spelled. Each of the package's classes is an empty one with a `source`."""
+    """Rebuilds a parameter's type as written. A scanned class becomes an empty class that holds it as `source`."""
 
-    request: Request
+    request: ToolRequest
     site: Site
     models: int = 0
 
@@ -79,7 +79,7 @@ class Types:
                 parts = [self._real(value.args[0], value.scope, is_field=False), ""]
             else:
                 parts = [self._real(each, value.scope, is_field=is_field) for each in value.args]
-            # Typing's caches take `A | B` for `Union[B, A]`.
+            # `typing` caches `A | B` and `Union[B, A]` as equal, but here their spelling matters.
             for clear in getattr(typing, "_cleanups", ()):
                 clear()
             if value.is_operator:
@@ -138,7 +138,7 @@ class Types:
 
 
 def _field_text(field: Annotation, info: Any) -> str | None:
-    """It takes a field's first piece of metadata, whatever that is, for the description."""
+    """Semantic Kernel uses a field's first piece of metadata as its description, even if that is not text."""
     if any(not isinstance(each, str) for each in info.metadata):
         reason = f"semantic-kernel would send the constraint of `{field.site.code}` as its description"
         raise UnprovedError(reason, field.site)

@@ -8,14 +8,14 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from toollint.core.catalog import Authoring
-from toollint.scanner.definition.define import data_option, refusal, text_option
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.from_dialect import data_option, refusal, text_option
+from toollint.scanner.definition.record import Definition, Framework, FromClass, FromFunction, Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.definition.schema.transforms import map_schemas, without
 from toollint.scanner.evaluator.values import MISSING, as_unknown
 from toollint.scanner.frameworks.own_schemas import with_own_schema
-from toollint.scanner.frameworks.record import Definition, Framework, FromClass, FromFunction, Json, Request
 
 _PLAIN = {
     str: "string",
@@ -105,7 +105,7 @@ def _entry(text: str | None) -> Json:
         raise ValueError("has `(choices: ...)` that are not a JSON list of strings") from None
 
 
-def _define_function(request: Request) -> Definition:
+def _define_function(request: ToolRequest) -> Definition:
     signature = request.signature
     assert signature
     if not signature.doc:
@@ -131,7 +131,7 @@ def _define_function(request: Request) -> Definition:
     return _with_standard_form(with_own_schema(request, _DIALECT, _sent_schema(inputs, request)))
 
 
-def _define_class(request: Request) -> Definition:
+def _define_class(request: ToolRequest) -> Definition:
     description, inputs = text_option(request, "description"), data_option(request, "inputs")
     if description is None or not isinstance(inputs, dict):
         raise UnprovedError(refusal(_DIALECT, "it needs a `description` and a dict of `inputs`"), request.site)
@@ -139,7 +139,7 @@ def _define_class(request: Request) -> Definition:
     return _with_standard_form(Definition(description, schema, _OF_CLASS))
 
 
-def _sent_schema(inputs: Json, request: Request) -> Json:
+def _sent_schema(inputs: Json, request: ToolRequest) -> Json:
     allowed = (*dict.fromkeys(_PLAIN.values()), "image", "audio")
     for name, each in inputs.items():
         if not isinstance(each, dict) or not {"type", "description"} <= each.keys():
@@ -156,7 +156,7 @@ def _sent_schema(inputs: Json, request: Request) -> Json:
     }
 
 
-def _sent(schema: Json, request: Request) -> Json:
+def _sent(schema: Json, request: ToolRequest) -> Json:
     """Turn `any` into `string`, and an `anyOf` into a list of types."""
     if "anyOf" not in schema:
         return schema | {"type": "string"} if schema["type"] == "any" else schema

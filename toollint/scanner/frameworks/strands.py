@@ -7,13 +7,11 @@ from typing import Annotated, get_origin
 
 from toollint.core.catalog import Authoring
 from toollint.scanner.definition.annotations import Annotation, is_one_of
-from toollint.scanner.definition.arguments import Argument
-from toollint.scanner.definition.define import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.definition.schema.transforms import definition_name, drop_properties, without
-from toollint.scanner.frameworks.record import (
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.record import (
     Definition,
     Fields,
     Framework,
@@ -22,8 +20,10 @@ from toollint.scanner.frameworks.record import (
     FromFields,
     FromFunction,
     Json,
-    Request,
+    ToolRequest,
 )
+from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema.transforms import definition_name, drop_properties, without
 
 _PARAMETER_HEADINGS = ("args:", "arguments:", "parameters:", "param:", "params:")
 _OTHER_HEADINGS = (
@@ -55,12 +55,12 @@ def _read_all_but_parameters(text: str) -> Docstring:
     return Docstring("\n".join(kept).strip(), _read_whole(text).parameters)
 
 
-def _without_metadata(argument: Argument) -> Argument:
+def _without_metadata(argument: RealParameter) -> RealParameter:
     return replace(argument, type=argument.type.__origin__) if get_origin(argument.type) is Annotated else argument
 
 
 def _tidy(schema: Json, *, keeps_required_null: bool = True) -> Json:
-    """Drop titles and `additionalProperties` along the path of `properties`, and the null of an optional one."""
+    """Drop titles and `additionalProperties` from nested objects, and `null` from optional properties."""
     schema = without(schema, "title", "additionalProperties")
     properties = {}
     for name, each in schema.get("properties", {}).items():
@@ -110,12 +110,12 @@ _OF_SPEC = Authoring(
 )
 
 
-def _context_name(request: Request) -> str | None:
+def _context_name(request: ToolRequest) -> str | None:
     context = data_option(request, "context")
     return context.strip() if isinstance(context, str) else "tool_context" if context else None
 
 
-def _check_annotations(request: Request, hidden: tuple[str, ...]) -> None:
+def _check_annotations(request: ToolRequest, hidden: tuple[str, ...]) -> None:
     assert request.signature
     for each in request.signature.parameters:
         if each.name in hidden or each.name in request.hidden:
@@ -136,7 +136,7 @@ def _check_annotations(request: Request, hidden: tuple[str, ...]) -> None:
             raise UnprovedError(refusal(_DIALECT, cause), each.site)
 
 
-def _define_function(request: Request) -> Definition:
+def _define_function(request: ToolRequest) -> Definition:
     if "tool_spec" in request.options:
         return _define_held(request)
     signature = request.signature
@@ -168,19 +168,19 @@ def _is_filler(schema: Json) -> bool:
     return bool(schema.get("description", "").rpartition(" ")[0] == _FILLER.rpartition(" ")[0])
 
 
-def _unwrapped(given: object, request: Request) -> Json:
+def _unwrapped(given: object, request: ToolRequest) -> Json:
     schema = given.get("json", given) if isinstance(given, dict) else None
     if not isinstance(schema, dict) or not isinstance(schema.get("properties", {}), dict):
         raise UnprovedError("its `inputSchema` is not the schema of an object", request.site)
     return drop_properties({"type": "object", **schema}, request.hidden)
 
 
-def _define_spec(request: Request) -> Definition:
+def _define_spec(request: ToolRequest) -> Definition:
     schema = _unwrapped(data_option(request, "inputSchema"), request)
     return Definition(text_option(request, "description"), schema, _OF_SPEC)
 
 
-def _define_held(request: Request) -> Definition:
+def _define_held(request: ToolRequest) -> Definition:
     """Define a tool object from the specification that it holds."""
     spec = option(request, "tool_spec")
     if not isinstance(spec, dict):

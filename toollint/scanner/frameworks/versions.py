@@ -10,7 +10,7 @@ from packaging.version import InvalidVersion, Version
 
 from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
-from toollint.scanner.frameworks.record import Framework
+from toollint.scanner.definition.record import Framework
 from toollint.scanner.inputs import Requirements
 
 

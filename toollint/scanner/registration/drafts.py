@@ -7,32 +7,32 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from toollint.scanner.definition.record import Framework, ServerClass, Way
 from toollint.scanner.evaluator.signature import Signature
-from toollint.scanner.evaluator.values import Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
-from toollint.scanner.frameworks.record import Framework, Server, Way
+from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
 
 
 @dataclass(eq=False, repr=False)
 class Draft(Handle):
     framework: Framework
     way: Way | None
-    """None where the source adds tools that it does not show."""
+    """None if the source adds tools in a way that the scan cannot follow."""
     site: Site
     options: Keywords = field(default_factory=dict)
     target: Value = None
     signature: Signature | None = None
     cls: Class | None = None
     doubt: Unknown | None = None
-    """Why its definition cannot be proved, where that is clear already."""
+    """Why the tool cannot be worked out, if that is already clear when it is registered."""
     override: Unknown | None = None
-    """Set if a subclass makes the schema its own way."""
+    """Set if a subclass overrides how the framework makes the schema."""
     is_conditional: bool = False
     is_tentative: bool = False
-    """It is registered only if the program is configured otherwise than its source starts out."""
+    """It was found in a block that runs only if a flag is changed from its value in the source."""
     is_served: bool = False
     is_in_function: bool = False
     is_listed: bool = False
-    """A low-level server's handler answers with it."""
+    """A low-level server's `list_tools` handler returns it."""
     copy: Callable[[Draft, list[Value], Keywords, Site], Value] | None = None
 
     @property
@@ -49,7 +49,7 @@ class Draft(Handle):
 
     def attribute(self, name: str, site: Site) -> Value:
         if "schema" in name and getattr(site.node, "value", None) is self.site.node:
-            self.is_served = True  # It is made only for its schema, and is no tool of its own.
+            self.is_served = True  # As in `Tool(...).args_schema`: only the schema is used, so list no tool.
         if name == "model_copy" and self.copy:
             return Native(partial(self.copy, self))
         if name in ("fn", "func", "function", "coroutine", "__wrapped__") and self.signature:
@@ -67,14 +67,14 @@ class Draft(Handle):
 class Mounted:
     toolset: Toolset
     prefix: Value
-    """With its separator."""
+    """What goes before each tool's name, with the separator."""
     names: Value
 
 
 @dataclass(eq=False, repr=False)
 class Toolset(Handle):
     framework: Framework
-    record: Server
+    record: ServerClass
     site: Site | None
     """None for the server that a caller outside the package passes in."""
     options: Keywords
@@ -84,7 +84,7 @@ class Toolset(Handle):
     made_in: list[ast.AST] = field(default_factory=list)
     """The outermost function that was running when it was made, if any."""
     rewritten_at: Site | None = None
-    """Where the package may change what the server lists, behind the framework's back."""
+    """Where the package may edit the server's tools after it has registered them."""
 
     def attribute(self, name: str, site: Site) -> Value:
         if name == "get_tool":
@@ -96,13 +96,13 @@ class Toolset(Handle):
 
 @dataclass(eq=False, repr=False)
 class _Registered(Handle):
-    """The framework's own record of some tool."""
+    """The result of `server.get_tool(...)`, watched in case the package edits it."""
 
     toolset: Toolset
     site: Site
 
     def attribute(self, name: str, site: Site) -> Value:
-        if name in ("parameters", "output_schema"):  # Whoever takes the dict may edit it.
+        if name in ("parameters", "output_schema"):  # Code that reads this dict may also edit it.
             self.toolset.rewritten_at = self.site
         return Unknown(site)
 
@@ -113,3 +113,12 @@ class _Registered(Handle):
 
 def handle_of(value: Value) -> Value:
     return value.handle if isinstance(value, Instance) and value.handle else value
+
+
+def schema_override(cls: Class, way: Way) -> Unknown | None:
+    for owner in cls.own_lineage if way.schema_attributes else ():
+        for node in ast.walk(owner.node):
+            if isinstance(node, ast.Attribute) and node.attr in way.schema_attributes:
+                return Unknown(Site(node, owner.scope.module), "changes how the schema is made")
+    name = next((name for name in way.schema_methods if cls.find(name) is not MISSING), None)
+    return Unknown(cls.site, f"overrides `{name}`, so it makes the schema its own way") if name else None

@@ -4,14 +4,17 @@ import ast
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from toollint.scanner.definition.record import FromFields, FromFunction, ListHandler, ServerClass, Way
 from toollint.scanner.discovery.relevance import called_as
 from toollint.scanner.discovery.survey import Survey
+from toollint.scanner.evaluator import operators
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import (
     MISSING,
     Bound,
+    Call,
     Class,
     External,
     Function,
@@ -24,17 +27,18 @@ from toollint.scanner.evaluator.values import (
     Unknown,
     Value,
     alternatives,
+    as_unknown,
     force,
     origin,
 )
-from toollint.scanner.frameworks.record import FromFields, FromFunction, Server, Way
-from toollint.scanner.registration.drafts import Toolset, handle_of
-from toollint.scanner.registration.host import Host
-from toollint.scanner.registration.listing import note_listed
+from toollint.scanner.registration.drafts import Draft, Toolset, handle_of
+from toollint.scanner.registration.host import ScanHost
+from toollint.scanner.registration.registry import Registry
+from toollint.scanner.registration.unknown_servers import given_toolset
 
 
 class Explorer:
-    def __init__(self, host: Host, survey: Survey) -> None:
+    def __init__(self, host: ScanHost, survey: Survey) -> None:
         self._host, self._survey, self._machine = host, survey, host.machine
         self._instances: dict[Class, Value] = {}
         self._explored: set[tuple[ast.AST, Class | None]] = set()
@@ -47,7 +51,7 @@ class Explorer:
             self._load_modules()
 
     def _load_modules(self) -> None:
-        """Walk the wanted modules, then those that import something of theirs which can make a tool."""
+        """Walk the wanted modules, then any module that imports a server, decorator or tool class from them."""
         modules, relevance = self._machine.modules, self._host.relevance
         while True:
             modules.load_wanted(self._machine)
@@ -78,13 +82,13 @@ class Explorer:
                 elif (
                     (isinstance(each, External) and registry.symbols(each.name))
                     or (isinstance(each, Native) and each.registers)
-                    or (isinstance(each, Class) and registry.inherited(each, (Way, Server)))
+                    or (isinstance(each, Class) and registry.inherited(each, (Way, ServerClass)))
                 ):
                     self._exported.add(name)
                     if (
                         not isinstance(each, Class)
                         or each.subclasses
-                        or registry.inherited(each, (Server, FromFunction, FromFields))
+                        or registry.inherited(each, (ServerClass, FromFunction, FromFields))
                     ):
                         relevance.callables.add(name)
         for original, alias in module.aliases:
@@ -92,7 +96,7 @@ class Explorer:
                 names.update([alias] if original in names else [])
 
     def _explore_functions(self) -> bool:
-        """Call each function that matters and has not run, callers before what they call."""
+        """Call each function that may register a tool and has not run yet. Callers go before their callees."""
         relevance = self._host.relevance
         waiting = [
             (function, cls)
@@ -128,11 +132,11 @@ class Explorer:
             self._call(callee if isinstance(callee, Bound | Function) else None, function.site)
 
     def _ask_handlers(self, only: Function | None = None) -> bool:
-        """Ask each low-level server for its tools, once: a handler may change them as it answers."""
+        """Call each low-level server's `list_tools` handler, only once, since a handler may change its tools."""
         registry, asked = self._host.registry, False
 
         def ask(toolset: Toolset, handler: Value, site: Site) -> None:
-            note_listed(registry, toolset, self._machine.call(handler, [], {}, site), site)
+            _note_listed(registry, toolset, self._machine.call(handler, [], {}, site), site)
 
         waiting, registry.listings = registry.listings, []
         for toolset, handler, site in waiting:
@@ -174,7 +178,7 @@ class Explorer:
         return self._instances[cls]
 
     def _arguments(self, signature: Signature, *, keep_defaults: bool) -> tuple[list[Value], Keywords]:
-        """Stand in for a caller outside the package. It overrides no name, description or `None`."""
+        """Make up the arguments of an outside caller. `name`, `description` and a `None` keep their defaults."""
         args, kwargs = [], {}
         is_command = "__decorators__" in signature.function.attrs
         for each in signature.parameters:
@@ -204,19 +208,19 @@ class Explorer:
                 kind.external_bases if isinstance(kind, Class) else [kind.name] if isinstance(kind, External) else []
             )
             for framework, symbol in (pair for name in names for pair in self._host.registry.symbols(name)):
-                if isinstance(symbol, Server):
-                    return self._host.given_toolset(framework, symbol)
+                if isinstance(symbol, ServerClass):
+                    return given_toolset(self._host.registry, framework, symbol)
         return None
 
     def _build_wrapping_classes(self) -> bool:
-        """Instantiate the classes that hand their tool to a framework's constructor, unless the package does."""
+        """Instantiate the subclasses of a framework's tool or server class that the package never instantiates."""
         waiting = [
             cls
             for cls in self._host.classes
             if cls not in self._instances
             and cls not in self._machine.instantiated
             and not cls.subclasses
-            and self._host.registry.inherited(cls, (FromFunction, FromFields, Server))
+            and self._host.registry.inherited(cls, (FromFunction, FromFields, ServerClass))
         ]
         for cls in waiting:
             self.instance(cls)
@@ -238,10 +242,32 @@ class Explorer:
 
 
 def _receivers(function: Function) -> Iterator[Class | None]:
-    """Yield the classes on whose instances a method is worth calling: those that nothing derives from."""
+    """Yield the classes to call a method on: the leaf subclasses that inherit it, or else its own class."""
     owner, name = function.scope.owner, function.qualname.rpartition(".")[2]
     if not isinstance(owner, Class):
         yield None
         return
     heirs = [each for each in owner.subclasses if not each.subclasses and each.find(name) is owner.attrs.get(name)]
     yield from heirs or [owner]
+
+
+def _note_listed(registry: Registry, toolset: Toolset, result: Value, site: Site) -> None:
+    """Record the answer of a `list_tools` handler. An item that cannot be worked out becomes an unresolved tool."""
+    listing = next(each for each in toolset.record.methods.values() if isinstance(each, ListHandler))
+    for item in _listed(result, listing, site):
+        if isinstance(item, Draft):
+            item.is_served, item.is_listed = False, True
+        elif isinstance(item, dict):
+            registry.construct(toolset.framework, listing.item, None, [], item, site)
+        elif item is not None:
+            registry.add(Draft(toolset.framework, None, site, doubt=as_unknown(item, site)), toolset)
+
+
+def _listed(result: Value, listing: ListHandler, site: Site) -> Iterator[Value]:
+    for each in alternatives(result):
+        if isinstance(each, Call) and each.name.endswith(f".{listing.envelope}") and "tools" in each.kwargs:
+            yield from _listed(each.kwargs["tools"], listing, site)
+        elif isinstance(each, dict) and "tools" in each:
+            yield from _listed(each["tools"], listing, site)
+        elif each is not None:
+            yield from (handle_of(option) for item in operators.items(each, site) for option in alternatives(item))

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from toollint.core.config import ScanSettings
+from toollint.scanner.definition.record import FromFields
 from toollint.scanner.evaluator import text
 from toollint.scanner.evaluator.values import Site, Unknown, Value, as_unknown
-from toollint.scanner.frameworks.record import FromFields
-from toollint.scanner.inputs import Selection
+from toollint.scanner.inputs import FileFilter
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
-from toollint.scanner.registration.host import Host
+from toollint.scanner.registration.host import ScanHost
 
 MAX_TOOLS = 25_000
 MAX_MOUNTS = 64
@@ -23,7 +23,7 @@ class Placed:
     toolset: str | None
 
 
-def place_tools(host: Host, declared: list[Draft]) -> list[Placed]:
+def place_tools(host: ScanHost, declared: list[Draft]) -> list[Placed]:
     registry = host.registry
     by_class = {draft.cls: draft for draft in declared}
     for toolset, cls in registry.adopted:
@@ -43,9 +43,9 @@ def place_tools(host: Host, declared: list[Draft]) -> list[Placed]:
     for draft in [*registry.drafts, *registry.unapplied.values(), *declared]:
         if isinstance(draft.way, FromFields) and draft.way.is_served and not draft.is_served:
             if not draft.is_listed and isinstance(draft.name, str) and draft.name in listed:
-                continue  # The handler answers with another of that name, made from this one.
+                continue  # The handler lists a copy under the same name, which replaces this one.
             if draft.site in named and _is_callers(draft):
-                continue  # A helper that was tried on its own, and whose real callers were seen too.
+                continue  # This came from calling a helper with unknown arguments; its real calls were seen too.
             nearest = max(low_level, key=lambda each: _closeness(each.site, draft.site), default=None)
             placed.append(Placed(draft, _own_name(draft), labels[nearest] if nearest else draft.framework.name))
         elif not draft.is_served and not _is_callers(draft):
@@ -54,8 +54,8 @@ def place_tools(host: Host, declared: list[Draft]) -> list[Placed]:
 
 
 def _within_limit(placed: list[Placed], settings: ScanSettings) -> list[Placed]:
-    """Return the tools that the settings select or, if those are still too many, a doubt in their place."""
-    takes = cache(Selection(settings.include, settings.exclude).takes)
+    """Return the tools that the settings select or, if those are still too many, one unresolved tool instead."""
+    takes = cache(FileFilter(settings.include, settings.exclude).takes)
     taken = [each for each in placed if (file := each.draft.definition_site.module.file) and takes(file.path)]
     if len(taken) <= MAX_TOOLS:
         return taken
@@ -66,7 +66,7 @@ def _within_limit(placed: list[Placed], settings: ScanSettings) -> list[Placed]:
 
 
 def _is_callers(draft: Draft) -> bool:
-    """Tell whether a library only wraps its caller's function, or names a tool anew for each instance."""
+    """Tell whether the tool belongs to the package's user, who supplies its function or its name."""
     if isinstance(draft.way, FromFields) and draft.name is None and isinstance(draft.site.node, ast.ClassDef):
         return True
     if isinstance(draft.way, FromFields) and draft.is_in_function and isinstance(draft.name, Unknown):
@@ -89,7 +89,7 @@ def _own_name(draft: Draft) -> Value:
 
 
 def _served(toolset: Toolset) -> list[tuple[Draft, Value]]:
-    """Return its own tools and those of the servers that it mounts, each with the name that a client sees."""
+    """Return a toolset's tools and those of the servers that it mounts, each with the name that a client sees."""
     served, mounted = [], 0
     pending: list[tuple[Draft | Mounted, tuple[Mounted, ...]]] = [(each, ()) for each in reversed(toolset.members)]
     while pending:
@@ -115,7 +115,7 @@ def _mounted_name(draft: Draft, mounts: tuple[Mounted, ...]) -> Value:
     return name
 
 
-def _labels(host: Host) -> dict[Toolset, str]:
+def _labels(host: ScanHost) -> dict[Toolset, str]:
     """Name each toolset, giving separate servers separate names."""
     variables = {
         id(handle_of(value)): f"{module.name}.{name}"
@@ -141,7 +141,7 @@ def _labels(host: Host) -> dict[Toolset, str]:
 
 
 def _is_same_server(one: Toolset, other: Toolset, is_named: bool) -> bool:
-    """A package may build its server in two places. Servers that only share a name disagree about some tool."""
+    """Tell whether two servers are one that is built in two places: they share a name, and no tool conflicts."""
     if one.site == other.site or not is_named:
         return one.site == other.site
     sites = {name: draft.definition_site for draft, name in _served(one)}

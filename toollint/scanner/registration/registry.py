@@ -1,4 +1,4 @@
-"""Stands in for the frameworks while the evaluator walks the source, and notes what is registered."""
+"""Imitate the frameworks' API while the evaluator walks the source, and record each tool and server."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,22 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
 
-from toollint.scanner.evaluator import operators, text, work
+from toollint.scanner.definition.record import (
+    AsTool,
+    Fields,
+    Framework,
+    FromClass,
+    FromFields,
+    FromFunction,
+    ListHandler,
+    Mount,
+    Opaque,
+    Remove,
+    ServerClass,
+    Symbol,
+    Wrap,
+)
+from toollint.scanner.evaluator import operators, step_cost, text
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.signature import Signature, read_signature
@@ -26,21 +41,6 @@ from toollint.scanner.evaluator.values import (
     alternatives,
     as_unknown,
 )
-from toollint.scanner.frameworks.record import (
-    AsTool,
-    Fields,
-    Framework,
-    FromClass,
-    FromFields,
-    FromFunction,
-    Listing,
-    Mount,
-    Opaque,
-    Remove,
-    Server,
-    Symbol,
-    Wrap,
-)
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
 
 _S = TypeVar("_S")
@@ -49,15 +49,15 @@ MAX_REPEATS = 200
 
 class Registry:
     def __init__(self, machine: Callable[[], Machine], frameworks: Sequence[Framework]) -> None:
-        self._machine, self.frameworks = machine, frameworks
+        self.machine, self.frameworks = machine, frameworks
         self.drafts: list[Draft] = []
         self.toolsets: list[Toolset] = []
         self.adopted: list[tuple[Toolset, Class]] = []
         """Tool classes whose instances a toolset holds."""
         self.unapplied: dict[Site, Draft] = {}
-        """Calls whose unknown first argument is a name if their result is called in turn, and else a function."""
+        """Calls like `tool(x)` with `x` unknown. If the result is called, `x` was a name; if not, an unseen tool."""
         self.listings: list[tuple[Toolset, Value, Site]] = []
-        """The handlers of low-level servers whose answers are still to be checked."""
+        """The `list_tools` handlers of low-level servers that have not been called yet."""
         self.imported: set[str] = set()
         self.is_replaying = False
         self.named = 0
@@ -82,10 +82,10 @@ class Registry:
     def call(self, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
         for framework, symbol in self.symbols(name):
             if isinstance(symbol, Fields):
-                return self._machine().call(External("builtins.dict"), args, kwargs, site)
+                return self.machine().call(External("builtins.dict"), args, kwargs, site)
             if isinstance(symbol, Wrap):
                 return self._wrap(symbol, args, kwargs, site)
-            if isinstance(symbol, Server | FromFunction | FromFields | Opaque):
+            if isinstance(symbol, ServerClass | FromFunction | FromFields | Opaque):
                 return self.construct(framework, symbol, None, args, kwargs, site)
         return MISSING
 
@@ -98,7 +98,7 @@ class Registry:
         kwargs: Keywords,
         site: Site,
     ) -> Value:
-        if isinstance(symbol, Server):
+        if isinstance(symbol, ServerClass):
             return self.new_toolset(framework, symbol, site, _options(symbol.positional, {}, args, kwargs))
         if isinstance(symbol, FromFunction):
             return self._from_function(framework, symbol, toolset, args, kwargs, site)
@@ -106,17 +106,17 @@ class Registry:
             if symbol.takes_dict and args:
                 args, kwargs = [], operators.update({}, args[0], site)
             options = _options(symbol.positional, symbol.renames, args, kwargs)
-            signature = read_signature(self._machine(), options["function"], site) if "function" in options else None
+            signature = read_signature(self.machine(), options["function"], site) if "function" in options else None
             known = signature if isinstance(signature, Signature) else None
             return self.add(Draft(framework, symbol, site, options, options.get("function"), known), toolset)
         self.add(Draft(framework, None, site, doubt=Unknown(site, "adds or changes tools at run time")), toolset)
         return Unknown(site)
 
-    def new_toolset(self, framework: Framework, record: Server, site: Site | None, options: Keywords) -> Toolset:
+    def new_toolset(self, framework: Framework, record: ServerClass, site: Site | None, options: Keywords) -> Toolset:
         self.toolsets.append(toolset := Toolset(framework, record, site, options, self._method))
-        toolset.made_in = [function.node for function in self._machine().stack[:1]]
+        toolset.made_in = [function.node for function in self.machine().stack[:1]]
         for method in record.methods.values():
-            if isinstance(method, Listing) and site and options.get(method.option) is not None:
+            if isinstance(method, ListHandler) and site and options.get(method.option) is not None:
                 self._listen(toolset, [options[method.option]], {}, site)
         if record.takes and site and options.get("tools") is not None:
             for item in operators.items(options["tools"], site):
@@ -134,8 +134,8 @@ class Registry:
         return toolset
 
     def add(self, draft: Draft, toolset: Toolset | None) -> Draft:
-        draft.is_conditional, draft.is_tentative = self._machine().branches.in_doubt, self.is_replaying
-        draft.is_in_function = bool(self._machine().stack) or self.is_replaying
+        draft.is_conditional, draft.is_tentative = self.machine().branches.in_doubt, self.is_replaying
+        draft.is_in_function = bool(self.machine().stack) or self.is_replaying
         draft.copy = self._copy if isinstance(draft.way, FromFields) and draft.way.is_served else None
         if toolset:
             draft.is_served = True
@@ -196,7 +196,7 @@ class Registry:
                 self.adopted.append((toolset, made.cls))
             return target
         function = made.target if isinstance(made, Draft) else target
-        signature = read_signature(self._machine(), function, site)
+        signature = read_signature(self.machine(), function, site)
         if isinstance(signature, Signature):
             self._serve_decorated(signature, framework, toolset, options)
             draft = self.add(Draft(framework, way, site, options, function, signature), toolset)
@@ -211,7 +211,7 @@ class Registry:
     def _serve_decorated(
         self, signature: Signature, framework: Framework, toolset: Toolset | None, options: Keywords
     ) -> None:
-        """Carry over what a free-standing decorator said about a function that a server now takes."""
+        """When a server takes a function that `@tool` has already decorated, keep that decorator's options."""
         for draft in self._free_standing.get((framework, signature.function), ()) if toolset else ():
             draft.is_served = True
             options.update(draft.options | options)
@@ -224,7 +224,7 @@ class Registry:
             return Native(lambda args, kwargs, site: self._wrap(method, [toolset, *args], kwargs, site))
         if isinstance(method, AsTool):
             return Native(partial(self.as_tool, toolset.framework, method, toolset.options.get("name")), registers=True)
-        if isinstance(method, Listing):
+        if isinstance(method, ListHandler):
             return Native(lambda *_: Native(partial(self._listen, toolset)))
         if isinstance(method, Remove):
             return Native(partial(self._remove, toolset))
@@ -254,7 +254,7 @@ class Registry:
         return outer
 
     def note_repeat(self, site: Site) -> None:
-        """Bound the handlers and classes that are explored later, since exploring one may make another."""
+        """Limit how often one line makes a handler or a class: exploring each may make another, without end."""
         self._repeats[site] += 1
         if self._repeats[site] > MAX_REPEATS:
             raise ExhaustedError
@@ -265,10 +265,10 @@ class Registry:
         return args[0] if args else None
 
     def _copy(self, draft: Draft, args: list[Value], kwargs: Keywords, site: Site) -> Draft:
-        """Put a changed copy in a tool's place. The original counts again if a handler lists it too."""
+        """Handle `tool.model_copy(...)`: the copy replaces the original, unless a handler lists both."""
         options, renames = draft.options, draft.way.renames if draft.way else {}
         if kwargs.get("deep"):
-            options = self._machine().call(External("copy.deepcopy"), [options], {}, site)
+            options = self.machine().call(External("copy.deepcopy"), [options], {}, site)
         changes = _options((), renames, [], operators.update({}, kwargs.get("update") or {}, site))
         options = operators.update(operators.update({}, options, site), changes, site)
         draft.is_served = True
@@ -291,19 +291,19 @@ class Registry:
                 self.add(Draft(toolset.framework, None, site, doubt=as_unknown(child, site)), toolset)
 
     def _remove(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
-        """Withdraw a tool that is always withdrawn. One that some configuration keeps stays in the contract."""
-        machine, name = self._machine(), args[0] if args else kwargs.get("name")
+        """Remove a tool only if the removal is unconditional. Otherwise it stays in the contract."""
+        machine, name = self.machine(), args[0] if args else kwargs.get("name")
         is_own = [function.node for function in machine.stack[:1]] == toolset.made_in
         if isinstance(name, str) and is_own and not machine.branches.in_doubt:
-            work.visited(len(toolset.members))
+            step_cost.visited(len(toolset.members))
             toolset.members = [each for each in toolset.members if not (isinstance(each, Draft) and each.name == name)]
 
 
 def _serves(outer: Toolset, inner: Toolset) -> bool:
-    """Tell whether one is the other, or mounts it at any depth."""
+    """Tell whether `outer` is `inner`, or mounts it at any depth."""
     pending, seen = [outer], {outer}
     while pending and inner not in seen:
-        work.copied(len(members := pending.pop().members))
+        step_cost.copied(len(members := pending.pop().members))
         found = {each.toolset for each in members if isinstance(each, Mounted)} - seen
         pending += found
         seen |= found

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class UnprovedError(Exception):
-    """The source alone does not settle a schema."""
+    """The tool's definition cannot be worked out from the source alone."""
 
     def __init__(self, reason: str, site: Site | None = None) -> None:
         super().__init__(reason)

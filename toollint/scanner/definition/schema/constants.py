@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, Field
 
-from toollint.scanner.definition.schema import UnprovedError, allowlist, declarations, expansion
+from toollint.scanner.definition.schema import UnprovedError, allowlist, declarations, work_limits
 from toollint.scanner.evaluator.calls import ExhaustedError
-from toollint.scanner.evaluator.data import MAX_BITS, leaves, too_large
+from toollint.scanner.evaluator.plain_data import MAX_BITS, leaves, too_large
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
 
 _IDLE_KEYWORDS = frozenset({"repr", "frozen", "validate_default", "fail_fast", "hash", "compare"})
-"""Those of `Field` and `dataclasses.field` that never show in a schema."""
+"""Keywords of `Field` and `dataclasses.field` that never show in a schema."""
 _EMPTY_FACTORIES = {External(f"builtins.{each.__name__}"): each for each in (dict, list, set, str, tuple)}
 _TEXT_METHODS = {External(f"builtins.str.{each.__name__}"): each for each in (str.lower, str.title, str.upper)}
 BOUNDS = ("ge", "gt", "le", "lt")
@@ -109,7 +109,7 @@ def _called(builder: TypeBuilder, call: Call) -> Any:
         *(convert(builder, each, call.site) for each in call.args),
         **{key: convert(builder, each, call.site) for key, each in declarations.keywords(call.kwargs).items()},
     )
-    if name == "decimal.Decimal" and abs(made.adjusted()) > MAX_BITS:  # An `int` field would write it out.
+    if name == "decimal.Decimal" and abs(made.adjusted()) > MAX_BITS:  # An `int` field would expand every digit.
         raise UnprovedError.of(too_large(call.site))
     return made
 
@@ -139,7 +139,7 @@ def _field(builder: TypeBuilder, call: Call) -> Any:
 
 
 def _factory(builder: TypeBuilder, factory: Value, site: Site) -> Callable[[], Any]:
-    """Return a factory that is worked out only if it is called, which writing a schema does not do."""
+    """Return a default factory that is evaluated only when called. Writing a schema never calls it."""
     if isinstance(factory, External) and factory in _EMPTY_FACTORIES:
         return _EMPTY_FACTORIES[factory]
     return lambda: builder.default(run(builder, factory, [], site), site)
@@ -211,7 +211,7 @@ def _instance(builder: TypeBuilder, instance: Instance, site: Site) -> Any:
         vars(made).update(values)
         return made
     real.model_rebuild()
-    if expansion.may_backtrack(real.__pydantic_core_schema__):
+    if work_limits.may_backtrack(real.__pydantic_core_schema__):
         raise UnprovedError(f"`{site.code}` is a `{cls.name}`, whose patterns may backtrack without end", site)
     if real.__pydantic_root_model__:
         return real.model_validate(values["root"])

@@ -30,12 +30,12 @@ _SCHEMA_HOOKS = (
 
 
 def name_of(value: Value) -> str:
-    """Return the allow-list's spelling of something external, called or not; otherwise nothing."""
+    """Return the canonical name of an external object or call, or an empty string for any other value."""
     return allowlist.canonical(value.name) if isinstance(value, External | Call) else ""
 
 
 def keywords(given: Keywords) -> Keywords:
-    """Return the keywords, provided that it is certain which there are."""
+    """Return the keyword arguments. Raise `UnprovedError` if an unknown `**` argument may add others."""
     for key in given:
         if isinstance(key, Unknown):
             raise UnprovedError.of(key)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar
 import pydantic
 from pydantic.fields import FieldInfo
 
-from toollint.scanner.definition.schema import UnprovedError, allowlist, constants, declarations, expansion
+from toollint.scanner.definition.schema import UnprovedError, allowlist, constants, declarations, work_limits
 from toollint.scanner.definition.schema.declarations import name_of
 from toollint.scanner.definition.schema.standins import Forward, forward
 from toollint.scanner.evaluator.values import (
@@ -57,7 +57,7 @@ class Classes:
 
     def get(self, cls: Class) -> Any:
         if cls not in self._open and any(base in self._open for base in cls.own_lineage[1:]):
-            # A field of its base names it, so it has to wait for that base.
+            # A base that is still being built refers to this class, which must wait until that base is done.
             return self._forwards.setdefault(cls, forward(cls.name, cls.scope.module.name))
         return self.once(cls, cls.name, cls.site, lambda: _build(self._builder, cls))
 
@@ -78,7 +78,7 @@ class Classes:
                 self._open.discard(key)
             self._settle(key)
         except UnprovedError as error:
-            # What was built on the way may point at this one.
+            # Discard the types built meanwhile, since they may refer to the one that failed.
             self._built = dict(list(self._built.items())[:earlier])
             self._forwards = {each: stand_in for each, stand_in in self._forwards.items() if each in waiting}
             if not self._open:
@@ -88,10 +88,10 @@ class Classes:
 
     def _bounded(self, real: Any, name: str, site: Site) -> Any:
         if getattr(real, "__parameters__", None):
-            self._copies[real] = expansion.copies_of_arguments(real, self._copies)
-            if self._copies[real] > expansion.MAX_COPIES:
+            self._copies[real] = work_limits.copies_of_arguments(real, self._copies)
+            if self._copies[real] > work_limits.MAX_COPIES:
                 raise UnprovedError(
-                    f"`{name}` repeats its type arguments more than {expansion.MAX_COPIES:,} times", site
+                    f"`{name}` repeats its type arguments more than {work_limits.MAX_COPIES:,} times", site
                 )
         return real
 
@@ -186,7 +186,7 @@ def _fields(builder: TypeBuilder, cls: Class, docstrings: dict[str, str], keeps_
 
 
 def _methods(builder: TypeBuilder, cls: Class) -> dict[str, Any]:
-    """Return idle copies of the decorated methods that show in a schema."""
+    """Return do-nothing versions of the validators and computed fields that affect a schema."""
     methods: dict[str, Any] = {}
     for name, decorator, method in declarations.decorated_methods(cls):
         options = declarations.keywords(decorator.kwargs) if isinstance(decorator, Call) else {}

@@ -1,4 +1,4 @@
-"""Where the fields that a type leads to are declared."""
+"""Find where the fields of a parameter's models are declared, so that findings can point at them."""
 
 from __future__ import annotations
 

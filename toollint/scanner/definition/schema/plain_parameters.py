@@ -1,4 +1,4 @@
-"""The commonest parameters, whose schemas are written without loading Pydantic. A test holds them to Pydantic's."""
+"""Write the schemas of the commonest parameter types without loading Pydantic. A test checks that the two agree."""
 
 import math
 import typing

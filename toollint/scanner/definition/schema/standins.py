@@ -1,4 +1,4 @@
-"""Types that give the schema of one that cannot be used itself."""
+"""Substitutes for types that cannot be used directly. Each gives the same schema as the real type."""
 
 from types import GenericAlias
 from typing import Any, get_args

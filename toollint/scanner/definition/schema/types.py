@@ -1,4 +1,4 @@
-"""Annotations as real types."""
+"""Turn symbolic annotations into real Python types."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 MAX_DEPTH = 120
 MAX_PARTS = 50_000
-"""For one annotation or default, with the classes that it is the first to need."""
+"""The size limit of one annotation or default, including any classes that are first built for it."""
 _REPLACE_SCHEMA = ("pydantic.WithJsonSchema", "pydantic.json_schema.SkipJsonSchema")
 
 
@@ -109,7 +109,7 @@ class TypeBuilder:
         return places.field_places(self, value, scope, site)
 
     def stand_in(self, value: Value) -> Any:
-        """Return a framework's own type or marker, or `MISSING`."""
+        """Return the substitute for one of a framework's own types or markers, or `MISSING`."""
         if not isinstance(value, External | Call) or allowlist.knows(value.name):
             return MISSING
         return self.externals.get(value.name.rpartition(".")[2], MISSING)
@@ -120,7 +120,7 @@ class TypeBuilder:
 
     @contextmanager
     def nested(self, site: Site) -> Iterator[None]:
-        """Bound one step of the work, and turn whatever the real objects reject into `UnprovedError`."""
+        """Count one step against the limits, and turn any error from typing or Pydantic into `UnprovedError`."""
         is_outermost = not self._depth
         self._parts = 0 if is_outermost else self._parts + 1
         self._depth += 1
@@ -160,7 +160,7 @@ class TypeBuilder:
             args = [self._hidden(each, scope, site) for each in value.args]
         else:
             args = [self._argument(each, scope, site) for each in value.args]
-        # Typing's caches take `A | B` for `B | A`, so an earlier annotation would decide this one's order.
+        # `typing` caches `A | B` and `B | A` as equal, so an earlier annotation would decide this one's order.
         for clear in getattr(typing, "_cleanups", ()) if name != "typing.Literal" else ():
             clear()
         return base[args[0] if len(args) == 1 else tuple(args)]
@@ -181,7 +181,7 @@ class TypeBuilder:
 
 
 def _without_placeholders(choice: Unknown) -> Value:
-    """Of a type and the `None` that replaces it when its import fails, return the type."""
+    """If a value is "a type, or `None` when its import fails", return the type."""
     real = [each for each in alternatives(choice) if each is not None]
     if isinstance(choice, Gap) or len(real) != 1 or not isinstance(real[0], Class | External):
         raise UnprovedError.of(choice)

@@ -1,4 +1,4 @@
-"""Functions of plain data, which are really called once it is clear that the result is of a bounded size."""
+"""Functions of plain data. The real function is called, after a check that its result will not be too large."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import operators, text, work
-from toollint.scanner.evaluator.data import MAX_SIZE, checked, too_large, why_not_data
+from toollint.scanner.evaluator import operators, step_cost, text
 from toollint.scanner.evaluator.library.registry import models
+from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, too_large, why_not_data
 from toollint.scanner.evaluator.values import MISSING, Lazy, Site, Value
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 _MAX_WIDTH = 1000
-"""For indents, separators and digits, which multiply the work."""
+"""The largest indent or number of digits allowed, since these multiply the work."""
 
 
 class _TooLargeError(Exception):
@@ -49,12 +49,12 @@ def _round(number: float, ndigits: int | None = None) -> float:
 
 def _sum(values: Any, /, start: Any = 0) -> Value:
     if isinstance(start, list | tuple):  # Each addition copies the sum so far.
-        work.scanned(len(values) * (len(start) + sum(map(len, values))))
+        step_cost.scanned(len(values) * (len(start) + sum(map(len, values))))
     return sum(values, start)
 
 
 def _loads(s: str | bytes, *, strict: bool = True) -> Value:
-    work.copied(len(s))
+    step_cost.copied(len(s))
     return json.loads(s, strict=strict)
 
 
@@ -68,13 +68,13 @@ def _dumps(obj: Value, *, indent: int | str | None = None, **options: Any) -> st
 
 
 def _by_line(function: Callable[[str], str], text: str) -> str:
-    work.visited(lines := text.count("\n"))
-    work.searched(lines, lines)
+    step_cost.visited(lines := text.count("\n"))
+    step_cost.searched(lines, lines)
     return function(text)
 
 
 def _indent(text: str, prefix: str) -> str:
-    work.visited(lines := len(text.splitlines()))
+    step_cost.visited(lines := len(text.splitlines()))
     _require(lines * len(prefix) <= MAX_SIZE)
     return textwrap.indent(text, prefix)
 
@@ -82,12 +82,12 @@ def _indent(text: str, prefix: str) -> str:
 def _fill(text: str, width: int = 70, **options: Any) -> Value:
     wrapper = textwrap.TextWrapper(width, **options)
     indent = max(len(wrapper.initial_indent), len(wrapper.subsequent_indent))
-    if indent >= width:  # Some Pythons never finish.
+    if indent >= width:  # On some Python versions, `fill` would loop forever.
         return MISSING
     size = len(text) + text.count("\t") * max(wrapper.tabsize, 0)
     _require(size * indent // (width - indent) <= MAX_SIZE)
-    work.visited(size)
-    work.searched(size, size // width)  # What is left of a long word is copied for each line.
+    step_cost.visited(size)
+    step_cost.searched(size, size // width)  # What is left of a long word is copied for each line.
     return wrapper.fill(text)
 
 

@@ -10,9 +10,9 @@ from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import definitions, operators, work
-from toollint.scanner.evaluator.data import MAX_SIZE, checked, leaves, too_large, why_not_data
+from toollint.scanner.evaluator import definitions, operators, step_cost
 from toollint.scanner.evaluator.library.registry import models
+from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, leaves, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
     MISSING,
     DefaultDict,
@@ -73,11 +73,11 @@ def _default_dict(machine: Machine, site: Site, factory: Value) -> Value:
 
 @models("collections.namedtuple")
 def _named_tuple(machine: Machine, site: Site, typename: Value, field_names: Value, *, defaults: Value = None) -> Value:
-    """Define the `typing.NamedTuple` that means the same."""
+    """Model `namedtuple(...)` by defining the equivalent `typing.NamedTuple` class."""
     given = [] if defaults is None else operators.items(defaults, site)
     if why_not_data([typename, field_names], site) or gap_in(given):
         return MISSING
-    work.visited(200 + 20 * len(field_names))
+    step_cost.visited(200 + 20 * len(field_names))
     make: Any = collections.namedtuple
     real = make(typename, field_names, defaults=given)
     values: dict[str, Value] = real._field_defaults
@@ -110,7 +110,7 @@ def _range(machine: Machine, site: Site, *bounds: Value) -> Value:
     numbers = range(*bounds)
     if max(map(abs, bounds)) > _MAX_BOUND or len(numbers) > MAX_SIZE:
         return too_large(site)
-    work.copied(3 * len(numbers))
+    step_cost.copied(3 * len(numbers))
     return Lazy(numbers)
 
 
@@ -142,7 +142,7 @@ def _next(machine: Machine, site: Site, iterator: Value, default: Value = MISSIN
 @models("enumerate")
 def _enumerate(machine: Machine, site: Site, value: Value, start: int = 0) -> Value:
     values = operators.items(value, site)
-    work.visited(len(values))
+    step_cost.visited(len(values))
     if not (doubt := gap_in(values)):
         return OneShot(enumerate(values, start))
     return OneShot(gap(doubt, site, ((Unknown(site), option),)) for each in values for option in alternatives(each))
@@ -151,7 +151,7 @@ def _enumerate(machine: Machine, site: Site, value: Value, start: int = 0) -> Va
 @models("zip")
 def _zip(machine: Machine, site: Site, *values: Value, strict: Value = False) -> Value:
     columns = [operators.items(value, site) for value in values]
-    work.visited(min(map(len, columns), default=0))
+    step_cost.visited(min(map(len, columns), default=0))
     doubt = next(filter(None, map(gap_in, columns)), None)
     return OneShot([gap(doubt, site)] if doubt else zip(*columns, strict=False))
 
@@ -175,7 +175,7 @@ def _filter(machine: Machine, site: Site, predicate: Value, source: Value) -> Va
 
 
 def kept(values: list[Value], verdicts: list[Value], site: Site) -> list[Value]:
-    work.visited(2 * len(values))
+    step_cost.visited(2 * len(values))
     return [
         each if is_true else maybe(each, verdict, site)
         for each, verdict in zip(values, verdicts, strict=True)
@@ -190,7 +190,7 @@ def _chain(machine: Machine, site: Site, *values: Value) -> Value:
 
 
 def _quantify(decisive: bool, machine: Machine, site: Site, value: Value) -> Value:
-    work.visited(len(values := operators.items(value, site)))
+    step_cost.visited(len(values := operators.items(value, site)))
     verdicts = [operators.truth(each) for each in values]
     return decisive if decisive in verdicts else Unknown(site) if None in verdicts else not decisive
 
@@ -213,13 +213,13 @@ def _deep_copy(machine: Machine, site: Site, value: Value) -> Value:
     copies: dict[int, Value] = {}
 
     def duplicate(part: Value) -> Value:
-        """What is shared in the original is shared in the copy."""
+        """Copy each object once, so that parts shared in the original are shared in the copy."""
         if id(part) not in copies:
             copies[id(part)] = rebuild(part)
         return copies[id(part)]
 
     def rebuild(part: Value) -> Value:
-        work.visited(len(part) if isinstance(part, dict | list | tuple) else 0)
+        step_cost.visited(len(part) if isinstance(part, dict | list | tuple) else 0)
         if isinstance(part, dict):
             return machine.branches.created({key: duplicate(each) for key, each in part.items()})
         if isinstance(part, list | tuple):

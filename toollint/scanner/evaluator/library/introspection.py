@@ -8,7 +8,7 @@ from functools import partial
 from importlib.util import resolve_name
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import attributes, work
+from toollint.scanner.evaluator import attributes, step_cost
 from toollint.scanner.evaluator.library.containers import kept
 from toollint.scanner.evaluator.library.registry import models
 from toollint.scanner.evaluator.values import (
@@ -84,7 +84,7 @@ def _type(machine: Machine, site: Site, value: Value) -> Value:
 def _is_instance(machine: Machine, site: Site, value: Value, kinds: Value) -> Value:
     def is_one(kind: Value) -> bool | None:
         if isinstance(kind, tuple | Subscript):
-            work.visited(2 * len(members := kind if isinstance(kind, tuple) else kind.args))
+            step_cost.visited(2 * len(members := kind if isinstance(kind, tuple) else kind.args))
             verdicts = [is_one(each) for each in members]
             return True if True in verdicts else None if None in verdicts else False
         is_builtin = isinstance(kind, External) and kind.name.startswith("builtins.")
@@ -129,7 +129,7 @@ def _import(machine: Machine, site: Site, name: Value, package: Value = None, *_
         )
     if isinstance(name, str):
         return machine.modules.get(machine, name)
-    # A package that discovers its own modules imports, at the least, those that define tools.
+    # The name is unknown, as in plugin discovery. Assume that it imports every module that may define tools.
     machine.modules.load_wanted(machine)
     return Unknown(site)
 
@@ -146,7 +146,7 @@ def _names(machine: Machine, site: Site, owner: Value) -> Value:
         tables = [owner.attrs, *(each.attrs for each in cls.own_lineage)]
     else:
         return MISSING
-    work.visited(sum(map(len, tables)))
+    step_cost.visited(sum(map(len, tables)))
     names = {name for table in tables for name in table}
     return MISSING if gap_in(names) else machine.branches.created(sorted(each for each in names if each[0] != "<"))
 

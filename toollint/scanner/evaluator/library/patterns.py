@@ -1,4 +1,4 @@
-"""Regular expressions on constants. One is run only if its worst case, worked out from its form, is within bounds."""
+"""Run regular expressions on constants, unless the pattern's worst case would take too long."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from collections.abc import Callable
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import work
-from toollint.scanner.evaluator.data import checked, why_not_data
+from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.library.registry import models
+from toollint.scanner.evaluator.plain_data import checked, why_not_data
 from toollint.scanner.evaluator.values import Call, External, Site, Subscript, Unknown, Value
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ def _ways(parsed: Any, text: str, has_own_flags: bool = False) -> int:
 def _repeated(least: int, most: int, body: Any, text: str, has_own_flags: bool) -> int:
     turns = min(most, max(len(text), least))
     if len(body) == 1 and body[0][0].name in _ONE_CHARACTER and not has_own_flags:
-        work.visited(100 + len(text) // 4)
+        step_cost.visited(100 + len(text) // 4)
         run = _parser.SubPattern(body.state, [(_parser.MAX_REPEAT, (1, _parser.MAXREPEAT, body))])
         turns = min(most, max((len(each[0]) for each in _compiler.compile(run).finditer(text)), default=0))
     return int((turns + 1) * _ways(body, text, has_own_flags) ** min(turns, MAX_COMPARISONS.bit_length()))
@@ -69,13 +69,13 @@ def _run(pattern: Value, flags: Value, string: Value, others: list[Value], use: 
         return doubt
     if not isinstance(pattern, str) or not isinstance(string, str) or flags & re.DEBUG:
         return Unknown(site)
-    work.visited(20 * len(pattern))
+    step_cost.visited(20 * len(pattern))
     try:
         with warnings.catch_warnings(action="ignore"):
             comparisons = (len(string) + 1) * len(pattern) * _ways(_parser.parse(pattern, flags), string)
             if comparisons >= MAX_COMPARISONS:
                 return Unknown(site, "has a pattern that may backtrack for too long")
-            work.scanned(comparisons // 32)
+            step_cost.scanned(comparisons // 32)
             return checked(use(re.compile(pattern, flags)), site)
     except re.error:
         return Unknown(site, "raises an error")
@@ -86,8 +86,8 @@ def _sub(
     machine: Machine, site: Site, pattern: Value, repl: Value, string: Value, count: Value = 0, flags: Value = 0
 ) -> Value:
     def expand(found: re.Match[str]) -> str:
-        work.visited(2 + len(repl) // 8)
-        work.scanned(repl.count("\\") * max(end - start for start, end in found.regs))
+        step_cost.visited(2 + len(repl) // 8)
+        step_cost.scanned(repl.count("\\") * max(end - start for start, end in found.regs))
         return found.expand(repl)
 
     return _run(pattern, flags, string, [repl, count], lambda real: real.sub(expand, string, count), site)

@@ -1,4 +1,4 @@
-"""The table of modelled functions, by dotted name."""
+"""The table of models: the evaluator's own versions of library functions, by dotted name."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ if TYPE_CHECKING:
 
 Model = Callable[["Machine", list[Value], Keywords, Site], Value]
 MODELS: dict[str, Model] = {}
-"""Each returns `MISSING` to leave the call symbolic."""
+"""A model returns `MISSING` if it cannot work out the result, which then stays a symbolic `Call`."""
 
 
 def models(*names: str) -> Callable[[Callable[..., Value]], Callable[..., Value]]:
-    """Register a function of the machine, the site and then the call's own arguments."""
+    """Register a model for these names. It is called with the machine, the site and the call's own arguments."""
 
     def register(function: Callable[..., Value]) -> Callable[..., Value]:
         def model(machine: Machine, args: list[Value], kwargs: Keywords, site: Site) -> Value:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scanner.test_idioms import PING, doubted, found, scan
+from tests.scanner.packages import PING, doubted, found, scan
 
 LANGCHAIN = "from typing import Annotated\nfrom langchain_core.tools import BaseTool, StructuredTool, Tool, tool\n"
 

@@ -2,7 +2,7 @@ import pytest
 
 from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
-from toollint.scanner.frameworks.record import Framework
+from toollint.scanner.definition.record import Framework
 from toollint.scanner.frameworks.versions import choose_version, version_key
 from toollint.scanner.inputs import Requirements
 

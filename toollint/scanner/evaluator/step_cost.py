@@ -1,4 +1,4 @@
-"""Count the work that is done on large values as steps, so that no bound needs a clock.
+"""Charge work on large values to the evaluator's budget of steps, so that no limit depends on a clock.
 
 A step is about two microseconds or a few hundred bytes. Each of these may raise `ExhaustedError`.
 """
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 
 TICK: ContextVar[Callable[[int], None]] = ContextVar("tick", default=lambda steps: None)
-"""That of the running machine, which most operations on values are not given."""
+"""The running machine's `tick`. It is kept here because most operations on values are not passed the machine."""
 
 
 def visited(items: int) -> None:
@@ -28,5 +28,5 @@ def scanned(items: int) -> None:
 
 
 def searched(haystack: int, needle: int) -> None:
-    """Count a search that may compare all of one thing at each position of another."""
+    """Count a substring search, whose worst case compares the whole needle at each position."""
     scanned(haystack + haystack * needle // 64)

@@ -4,7 +4,7 @@ from typing import Literal
 import pytest
 
 from toollint.scanner.definition import arguments
-from toollint.scanner.definition.arguments import Argument
+from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.schema import plain_parameters
 from toollint.scanner.evaluator.values import MISSING
 
@@ -16,7 +16,7 @@ DEFAULTS = [MISSING, None, "", "é", 0, 10**30, -1.5, 1e300, True]
 
 @pytest.mark.parametrize("mode", ["call", "model"])
 def test_the_schema_is_pydantics_own_key_for_key(mode):
-    given = [Argument(f"some_p{n}", *pair) for n, pair in enumerate(itertools.product(TYPES, DEFAULTS))]
+    given = [RealParameter(f"some_p{n}", *pair) for n, pair in enumerate(itertools.product(TYPES, DEFAULTS))]
     assert all(plain_parameters.schema_of(each.type) for each in given)
     assert repr(arguments.object_schema(given, mode, None)) == repr(arguments._generate(given, mode, None))
 

@@ -1,19 +1,19 @@
-"""Tools that exist by being declared, without any call: subclasses and conventional constants."""
+"""Find the tools that no call registers: subclasses of a tool class, and constants such as `TOOL_SPEC`."""
 
 import ast
 from collections.abc import Iterator
 
+from toollint.scanner.definition.record import Framework, FromClass, FromMethodList
 from toollint.scanner.evaluator import attributes, operators
 from toollint.scanner.evaluator.calls import field_default
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import MISSING, Class, External, Function, Site, Unknown, Value, as_unknown
-from toollint.scanner.frameworks.record import Framework, FromClass, FromMethodList
-from toollint.scanner.registration.drafts import Draft
+from toollint.scanner.registration.drafts import Draft, schema_override
 from toollint.scanner.registration.explorer import Explorer
-from toollint.scanner.registration.host import Host, schema_override
+from toollint.scanner.registration.host import ScanHost
 
 
-def declared_tools(host: Host, explorer: Explorer) -> Iterator[Draft]:
+def declared_tools(host: ScanHost, explorer: Explorer) -> Iterator[Draft]:
     for cls in list(host.classes):
         if found := host.registry.inherited(cls, FromClass):
             yield from _class_tool(host, explorer, cls, *found)
@@ -25,7 +25,7 @@ def declared_tools(host: Host, explorer: Explorer) -> Iterator[Draft]:
             if (site := module.assignments.get(way.name)) and way.name in module.scope.names:
                 value = module.scope.names[way.name]
                 if any(each is value for draft in host.registry.drafts for each in draft.options.values()):
-                    continue  # It is handed to a constructor, which makes the tool.
+                    continue  # A constructor was given this dict, and has already made the tool.
                 options = (
                     {way.renames.get(key, key): each for key, each in value.items()} if isinstance(value, dict) else {}
                 )
@@ -38,7 +38,7 @@ def _is_abstract(cls: Class) -> bool:
     return any(isinstance(each, Function) and marker in each.attrs.get("__decorators__", ()) for each in members)
 
 
-def _attribute(host: Host, instance: Value, name: str, site: Site) -> Value:
+def _attribute(host: ScanHost, instance: Value, name: str, site: Site) -> Value:
     if name not in instance.attrs and instance.cls.find(name) is MISSING:
         return MISSING
     return field_default(host.machine, attributes.find(host.machine, instance, name, site), site)
@@ -52,7 +52,9 @@ def _assignment_to(name: str, cls: Class) -> Site | None:
     return None
 
 
-def _class_tool(host: Host, explorer: Explorer, cls: Class, framework: Framework, way: FromClass) -> Iterator[Draft]:
+def _class_tool(
+    host: ScanHost, explorer: Explorer, cls: Class, framework: Framework, way: FromClass
+) -> Iterator[Draft]:
     method = next((name for name in way.methods if cls.find(name) is not MISSING), None)
     if _is_abstract(cls) or (way.methods and not method and (cls.subclasses or not way.named_after_class)):
         return
@@ -75,15 +77,14 @@ def _class_tool(host: Host, explorer: Explorer, cls: Class, framework: Framework
 
 
 def _method_tools(
-    host: Host, explorer: Explorer, cls: Class, framework: Framework, way: FromMethodList
+    host: ScanHost, explorer: Explorer, cls: Class, framework: Framework, way: FromMethodList
 ) -> Iterator[Draft]:
     instance = explorer.instance(cls)
     listed = _attribute(host, instance, way.attribute, cls.site)
     for item in operators.items(listed, cls.site) if listed is not MISSING and not _is_abstract(cls) else ():
         for each in item.options or (item,) if isinstance(item, Unknown) else (item,):
-            name = (
-                each[0] if isinstance(each, tuple | list) and each else each
-            )  # A pair names a sync and an async form.
+            # An item may be a pair, which names the sync and the async form of one tool.
+            name = each[0] if isinstance(each, tuple | list) and each else each
             method = host.machine.attribute(instance, name, cls.site) if isinstance(name, str) else name
             signature = read_signature(host.machine, method, cls.site)
             known, doubt = (signature, None) if isinstance(signature, Signature) else (None, signature)

@@ -1,4 +1,4 @@
-"""Works out what a framework sends for a function, from its `Dialect`."""
+"""Work out what a framework sends for a function, by following the framework's `Dialect`."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from toollint.core.catalog import Authoring, LostText
 from toollint.core.findings import Place
-from toollint.scanner.definition import lost
+from toollint.scanner.definition import lost_text
 from toollint.scanner.definition.annotations import Annotation, field_annotations, is_one_of
-from toollint.scanner.definition.arguments import Argument, object_schema, pydantic_errors
+from toollint.scanner.definition.arguments import RealParameter, object_schema, pydantic_errors
 from toollint.scanner.definition.dialect import Dialect, Variadic
 from toollint.scanner.definition.docstrings import Docstring, read_docstring
+from toollint.scanner.definition.record import Definition, Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError, plain_parameters
 from toollint.scanner.definition.schema.transforms import drop_properties, inline_root, without
 from toollint.scanner.evaluator.signature import Parameter, Signature
@@ -29,7 +30,6 @@ from toollint.scanner.evaluator.values import (
     force,
     origin,
 )
-from toollint.scanner.frameworks.record import Definition, Json, Request
 
 if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 _NO_DOCSTRING = Docstring(None, {})
 
 
-def option(request: Request, *names: str) -> Value:
+def option(request: ToolRequest, *names: str) -> Value:
     """Return the first of these options that is given and not None. Raise if unknown `**` arguments may hold it."""
     for name in names:
         if (value := force(request.options.get(name))) is not None:
@@ -48,13 +48,13 @@ def option(request: Request, *names: str) -> Value:
     return None
 
 
-def data_option(request: Request, *names: str) -> Any:
+def data_option(request: ToolRequest, *names: str) -> Any:
     """Return an option as JSON data."""
     value = option(request, *names)
     return value if value is None or isinstance(value, str | bool) else request.types().data(value, request.site)
 
 
-def text_option(request: Request, *names: str) -> str | None:
+def text_option(request: ToolRequest, *names: str) -> str | None:
     text = data_option(request, *names)
     if text is not None and not isinstance(text, str):
         raise UnprovedError(f"its `{names[0]}` is not a string", request.site)
@@ -65,20 +65,20 @@ def refusal(dialect: Dialect, cause: str) -> str:
     return f"{dialect.framework} would raise an error for it: {cause}"
 
 
-def define_function(request: Request, dialect: Dialect) -> Definition:
+def define_function(request: ToolRequest, dialect: Dialect) -> Definition:
     """Return the description and input schema, from the signature or from the dialect's `schema_option`."""
     return _Definer(request, dialect).define()
 
 
 @dataclass
 class _Definer:
-    request: Request
+    request: ToolRequest
     dialect: Dialect
     description: str | None = None
     parsed: Docstring | Unknown = field(default_factory=lambda: _NO_DOCSTRING)
     """The docstring as the framework reads it."""
     written: Docstring = field(default_factory=lambda: _NO_DOCSTRING)
-    """The docstring as its author meant it."""
+    """The docstring as toollint's own lenient parser reads it, to find text that the framework loses."""
     places: dict[str, Place] = field(default_factory=dict)
     type_texts: dict[str, str] = field(default_factory=dict)
     losses: list[LostText] = field(default_factory=list)
@@ -122,7 +122,7 @@ class _Definer:
             declared_schema=declared,
             signature_parameters=frozenset(self.places if given is None else ()),
             nullable_parameters=frozenset(self.nullable),
-            is_deprecated=signature is not None and lost.is_deprecated(signature),
+            is_deprecated=signature is not None and lost_text.is_deprecated(signature),
         )
         return Definition(self.description, schema, authoring, self.places)
 
@@ -146,7 +146,7 @@ class _Definer:
         if dialect.needs_description and not self.description:
             raise UnprovedError(refusal(dialect, "it has no docstring or description"), request.site)
         if signature and dialect.docstring_describes:
-            self.losses += lost.lost_description(signature, self.written, self.description, is_explicit=is_explicit)
+            self.losses += lost_text.in_description(signature, self.written, self.description, is_explicit=is_explicit)
 
     def docstring(self, signature: Signature) -> Value:
         owner = signature.function.scope.owner
@@ -184,8 +184,8 @@ class _Definer:
         schema = drop_properties(schema, hidden)
         if isinstance(given, Class):
             annotation = Annotation.read(request.machine, given, scope, request.site)
-            self.losses += lost.lost_in_models("", annotation, {**schema.get("$defs", {}), given.name: schema}, set())
-            self.nullable.update(lost.nullable_paths("", annotation, set()))
+            self.losses += lost_text.in_models("", annotation, {**schema.get("$defs", {}), given.name: schema}, set())
+            self.nullable.update(lost_text.nullable_paths("", annotation, set()))
         return schema
 
     def signature_schema(self, signature: Signature) -> Json:
@@ -203,11 +203,11 @@ class _Definer:
             if key in schema["properties"]:
                 schema["properties"][key] = self.describe(schema["properties"][key], parameter, annotation, key)
                 self.note_source(parameter, key)
-                self.nullable.update(lost.nullable_paths(key, annotation, set()))
+                self.nullable.update(lost_text.nullable_paths(key, annotation, set()))
                 if "$defs" in schema:
                     nested = self.types.field_places(parameter.annotation, signature.scope, parameter.site)
                     self.places.update({f"{key}.{path}": place for path, place in nested.items()})
-                    self.losses += lost.lost_in_models(key, annotation, schema["$defs"], set())
+                    self.losses += lost_text.in_models(key, annotation, schema["$defs"], set())
         if extra is not None:
             schema["additionalProperties"] = extra
         if dialect.root_title:
@@ -215,7 +215,7 @@ class _Definer:
             schema["title"] = dialect.root_title.format(function=function, name=request.name)
         return dict(sorted(schema.items()))
 
-    def object_schema(self, arguments: list[Argument]) -> Json:
+    def object_schema(self, arguments: list[RealParameter]) -> Json:
         return object_schema(arguments, self.dialect.mode, self.dialect.generator() if self.dialect.generator else None)
 
     def variadic_policy(self, parameter: Parameter) -> Variadic | None:
@@ -243,7 +243,7 @@ class _Definer:
             if not is_injected:
                 yield parameter, annotation
 
-    def argument(self, parameter: Parameter, signature: Signature) -> Argument:
+    def argument(self, parameter: Parameter, signature: Signature) -> RealParameter:
         dialect, default = self.dialect, parameter.default
         real: Any = Any
         if parameter.annotation is not MISSING:
@@ -262,7 +262,7 @@ class _Definer:
 
             container: Any = list if parameter.kind is Kinds.VAR_POSITIONAL else dict
             real, default = container[real if container is list else (str, real)], Field(default_factory=container)
-        argument = Argument(parameter.name, real, default)
+        argument = RealParameter(parameter.name, real, default)
         return dialect.adjust(argument) if dialect.adjust else argument
 
     def extra_properties(self, parameter: Parameter, signature: Signature) -> Any:
@@ -289,11 +289,11 @@ class _Definer:
                 schema if text == schema.get("description") else dict(sorted({**schema, "description": text}.items()))
             )
         bare = without(schema, "description")
-        if not lost.is_described(bare):
+        if not lost_text.is_described(bare):
             loss = (
-                (lost.lost_field(key, dialect) if schema.get("description") else None)
-                or lost.lost_string(key, annotation, dialect)
-                or lost.lost_entry(key, self.written.parameters.get(name), self.description, dialect)
+                (lost_text.in_field(key, dialect) if schema.get("description") else None)
+                or lost_text.in_string(key, annotation, dialect)
+                or lost_text.in_entry(key, self.written.parameters.get(name), self.description, dialect)
             )
             self.losses += [loss] if loss else []
         if dialect.filler is None:

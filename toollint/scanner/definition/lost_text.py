@@ -1,4 +1,4 @@
-"""Finds documentation that an author wrote and the framework does not send."""
+"""Find what an author wrote and the framework does not send: descriptions, deprecation and `None` in a type."""
 
 import ast
 from collections.abc import Iterator
@@ -7,9 +7,9 @@ from toollint.core.catalog import LostText
 from toollint.scanner.definition.annotations import Annotation, field_annotations, is_one_of
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
+from toollint.scanner.definition.record import Json
 from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class, External
-from toollint.scanner.frameworks.record import Json
 
 
 def is_described(schema: Json) -> bool:
@@ -45,7 +45,7 @@ def is_deprecated(signature: Signature) -> bool:
     return any("deprecated" in (getattr(head, "id", None), getattr(head, "attr", None)) for head in heads)
 
 
-def lost_description(
+def in_description(
     signature: Signature, written: Docstring, sent: str | None, *, is_explicit: bool
 ) -> Iterator[LostText]:
     body = getattr(signature.function.node, "body", None)
@@ -60,7 +60,7 @@ def lost_description(
             yield LostText(None, reason, "Move it above the docstring's first section.")
 
 
-def lost_in_models(path: str, annotation: Annotation, definitions: Json, seen: set[Class]) -> Iterator[LostText]:
+def in_models(path: str, annotation: Annotation, definitions: Json, seen: set[Class]) -> Iterator[LostText]:
     """Yield the text lost from the fields of the models that an annotation leads to."""
     for part in annotation.parts():
         if isinstance(model := part.core, Class) and model not in seen and model.name in definitions:
@@ -71,11 +71,11 @@ def lost_in_models(path: str, annotation: Annotation, definitions: Json, seen: s
                 if name in properties and not is_described(properties[name]) and _has_string(field):
                     remedy = f'Write `{name}: Annotated[..., Field(description="...")]`.'
                     yield LostText(inner, "Pydantic ignores a bare string in the `Annotated` of a field", remedy)
-                yield from lost_in_models(inner, field, definitions, seen)
+                yield from in_models(inner, field, definitions, seen)
 
 
-def lost_string(name: str, annotation: Annotation, dialect: Dialect) -> LostText | None:
-    """Say why the bare string of an undescribed parameter did not arrive, if it has one."""
+def in_string(name: str, annotation: Annotation, dialect: Dialect) -> LostText | None:
+    """Say why the framework drops the text of a parameter's `Annotated[T, "text"]`, if it has any."""
     if not _has_string(annotation):
         return None
     if "string" not in dialect.sources:
@@ -91,13 +91,13 @@ def lost_string(name: str, annotation: Annotation, dialect: Dialect) -> LostText
     return LostText(name, reason, f'Put the union inside: `{name}: Annotated[... | None, "..."]`.')
 
 
-def lost_field(name: str, dialect: Dialect) -> LostText:
+def in_field(name: str, dialect: Dialect) -> LostText:
     reason = f"{dialect.framework} ignores `Field(description=...)`"
     return LostText(name, reason, dialect.parameter_remedy.replace("{name}", name))
 
 
-def lost_entry(name: str, entry: str | None, sent: str | None, dialect: Dialect) -> LostText | None:
-    """Say why the docstring entry of an undescribed parameter did not arrive, even within the tool's description."""
+def in_entry(name: str, entry: str | None, sent: str | None, dialect: Dialect) -> LostText | None:
+    """Say why a parameter's docstring entry is sent neither in its schema nor in the tool's description."""
     if not entry or _is_within(entry, sent):
         return None
     if "docstring" in dialect.sources:

@@ -1,32 +1,9 @@
 """How tools are found: each way to register one, and each way in which a scan has to admit that it cannot tell."""
 
-from textwrap import dedent
-
 import pytest
 
-from toollint.core.config import ScanSettings
+from tests.scanner.packages import PING, SERVER, doubted, found, scan
 from toollint.core.errors import InputError
-from toollint.scanner import Requirements, SourceFile, scan_python
-
-SERVER = 'from fastmcp import FastMCP\nmcp = FastMCP("shop")\n'
-PING = 'def ping(host: str):\n    """Ping a host."""\n'
-
-
-def scan(*parts, settings=None, parse_all=False, **modules):
-    texts = {"shop/__init__.py": "", "shop/server.py": "".join(map(dedent, parts))}
-    texts |= {f"shop/{name.replace('__', '/')}.py": dedent(text) for name, text in modules.items()}
-    files = [SourceFile(path, f"src/{path}", text.encode) for path, text in texts.items()]
-    return scan_python(files, ScanSettings(**settings or {}), Requirements(), parse_all=parse_all)
-
-
-def found(catalog):
-    assert [finding.message for finding in catalog.findings] == []
-    return {entry.spec.name: entry.spec.description for entry in catalog.entries}
-
-
-def doubted(catalog):
-    assert all(finding.check == "unresolved" and finding.places and finding.remedy for finding in catalog.findings)
-    return [finding.tools for finding in catalog.findings]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""Bound the work that Pydantic does with a type or a value, where its size in the source does not show it."""
+"""Detect types and values that are small in the source but would take Pydantic too long."""
 
 import re
 from typing import Any, TypeVar, get_args, get_origin
@@ -8,7 +8,7 @@ MAX_COPIES = 1000
 
 
 def copies_of_arguments(real: Any, known: dict[Any, int]) -> int:
-    """Return that number for a class or alias, given those of the ones before it."""
+    """Count how often a generic class or alias repeats its arguments. `known` has the counts of those it uses."""
 
     def copies(part: Any) -> int:
         if isinstance(part, TypeVar):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.scanner.evaluator import work
+from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -23,7 +23,7 @@ _SIZED = (str, bytes, *_CONTAINERS)
 
 
 def leaves(value: Value) -> Iterator[Value]:
-    """Yield all that containers hold, at any depth. Yield `MISSING` and stop if that is too much."""
+    """Yield the items of nested containers. If they pass the size limit, yield `MISSING` and stop."""
     pending, size = [value], 0
     while pending:
         item = pending.pop()
@@ -33,10 +33,10 @@ def leaves(value: Value) -> Iterator[Value]:
             yield MISSING
             return
         if isinstance(item, _CONTAINERS) and not isinstance(item, Lazy):
-            work.visited(length + 1)
+            step_cost.visited(length + 1)
             pending += [*item, *item.values()] if isinstance(item, dict) else item
         else:
-            work.scanned(length)
+            step_cost.scanned(length)
             yield item
 
 
@@ -51,9 +51,9 @@ def why_not_data(value: Value, site: Site) -> Unknown | None:
 
 
 def checked(result: Value, site: Site) -> Value:
-    """Return what was just computed, if it is within the limits, and count it."""
+    """Return a computed value, or an `Unknown` if it is too large, and charge its size to the step budget."""
     if isinstance(result, _SIZED):
-        (work.scanned if isinstance(result, str | bytes) else work.visited)(len(result))
+        (step_cost.scanned if isinstance(result, str | bytes) else step_cost.visited)(len(result))
         return too_large(site) if len(result) > MAX_SIZE else result
     return too_large(site) if isinstance(result, int) and result.bit_length() > MAX_BITS else result
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from toollint.core.catalog import Authoring
 from toollint.core.findings import Place
@@ -16,27 +16,28 @@ if TYPE_CHECKING:
     from toollint.scanner.evaluator.signature import Signature
 
 Json = dict[str, Any]
+_S = TypeVar("_S")
 
 
 @dataclass(frozen=True)
-class Request:
-    """One tool as the source asks for it. Its values are symbolic."""
+class ToolRequest:
+    """One registered tool, as a framework's `define` function receives it. Its values are symbolic."""
 
     name: str
     options: Keywords
     """The arguments of the registration, or the attributes of a tool class, after `renames`."""
     signature: Signature | None
-    """Of the function, or of a tool class's method; None if there is none."""
+    """The signature of the function or of a tool class's method, if there is one."""
     target: Value
     """The function, or the instance of a tool class."""
     site: Site
     version: tuple[int, ...]
-    """Of the framework; compare it as in `version >= (3,)`."""
+    """The framework's version; compare it as in `version >= (3,)`."""
     hidden: frozenset[str]
     """Parameters that the settings hide."""
     machine: Machine
     types: Callable[..., TypeBuilder]
-    """Gives a shared builder for these keyword arguments."""
+    """Returns the scan's `TypeBuilder` for the given keyword arguments."""
 
 
 @dataclass(frozen=True)
@@ -55,23 +56,23 @@ class Definition:
     meta: Json | None = None
 
 
-Define = Callable[[Request], Definition]
+Define = Callable[[ToolRequest], Definition]
 """Raises `UnprovedError` for whatever it cannot prove."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Way:
-    """A way to make a tool."""
+    """One way in which a framework's API makes a tool. The subclasses are the kinds."""
 
     define: Define
     positional: tuple[str, ...] = ()
     """The names of its positional arguments."""
     renames: Mapping[str, str] = field(default_factory=dict)
-    """From its keywords to ours: `function`, `name`, `description`. The first that is given wins."""
+    """Maps the framework's keywords to `function`, `name` and `description`. The first that is given wins."""
     schema_methods: tuple[str, ...] = ()
-    """A subclass that defines one of these makes the schema its own way."""
+    """If a subclass defines one of these methods, its schema cannot be worked out."""
     schema_attributes: tuple[str, ...] = ()
-    """So does a subclass that touches one of these."""
+    """The same holds if a subclass uses one of these attributes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +100,7 @@ class AsTool(FromFields):
     """A method that makes a tool of its agent, for other agents to hold."""
 
     default_name: Callable[[str], str]
-    """From the agent's name."""
+    """Makes the tool's name from the agent's, if none is given."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,7 +121,7 @@ class FromMethodList(Way):
 
     attribute: str
     listers: tuple[str, ...] = ()
-    """The methods that hand over those tools."""
+    """The methods that return those tools, such as `to_tool_list`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -155,7 +156,7 @@ class Remove:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Listing:
+class ListHandler:
     """A decorator for the function that answers a request for the server's tools."""
 
     item: FromFields
@@ -177,11 +178,11 @@ class Fields:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Server:
+class ServerClass:
     """A class whose instance is a toolset: a server, an agent or a group."""
 
     positional: tuple[str, ...] = ("name",)
-    methods: Mapping[str, FromFunction | Listing | AsTool | Mount | Wrap | Remove | Opaque] = field(
+    methods: Mapping[str, FromFunction | ListHandler | AsTool | Mount | Wrap | Remove | Opaque] = field(
         default_factory=dict
     )
     takes: FromFunction | None = None
@@ -191,11 +192,11 @@ class Server:
     passes_on: tuple[str, ...] = ()
     """Its own arguments that are also options of each of its tools."""
     parts: tuple[str, ...] = ()
-    """Attributes that have the same methods, with the same effect."""
+    """Attributes, such as `_tool_manager`, whose methods act as the server's own."""
     is_low_level: bool = False
 
 
-Symbol = Way | Wrap | Fields | Server | Opaque
+Symbol = Way | Wrap | Fields | ServerClass | Opaque
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -205,20 +206,24 @@ class Framework:
     packages: tuple[str, ...]
     """Its top-level imports; dotted, within a namespace that others share."""
     home: str
-    """A module that only its own source has, by which a scan of that source is recognised."""
+    """A module that only the framework has. If it is among the scanned files, they are the framework's source."""
     versions: tuple[str, ...]
     """Oldest first: each version from which it behaves differently, and last the newest that was checked."""
     symbols: Mapping[str, Symbol | tuple[Symbol, ...]]
-    """By the end of the dotted name (`Tool`, `Tool.from_function`), whichever of its modules that is imported from.
+    """Its API, keyed by the end of the dotted name (`Tool`, `Tool.from_function`), whichever module exports it.
 
     The longest match wins. A class that is both called and subclassed has one symbol for each.
     """
     constant: FromConstant | None = None
     version_hints: Mapping[str, str] = field(default_factory=dict)
-    """Imports that only some versions have, by dotted prefix, with the specifier that they prove."""
+    """Maps an import that only some versions have, by dotted prefix, to the specifier of those versions."""
     sent_name: Callable[[str], str] = str
     toolset: str | None = None
-    """For tools that belong to no server; None makes each independent."""
+    """The toolset of tools that belong to no server. With None, each such tool stands alone."""
+
+    def symbols_of(self, kind: type[_S]) -> list[_S]:
+        groups = (each if isinstance(each, tuple) else (each,) for each in self.symbols.values())
+        return [each for group in groups for each in group if isinstance(each, kind)]
 
     def owns(self, dotted: str) -> bool:
         return any(f"{dotted}.".startswith(f"{package}.") for package in self.packages)

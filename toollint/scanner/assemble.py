@@ -1,4 +1,4 @@
-"""Turn placed drafts into a catalog: define each tool, or say why not and what to do."""
+"""Build the catalog: define each tool that was found, or report why that is impossible and what to do."""
 
 import json
 from dataclasses import replace
@@ -7,19 +7,19 @@ from toollint.core.catalog import Catalog, Entry
 from toollint.core.config import ScanSettings
 from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
+from toollint.scanner.definition.record import Definition, Framework, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.values import Unknown
-from toollint.scanner.frameworks.record import Definition, Framework, Request
-from toollint.scanner.inputs import Selection
-from toollint.scanner.registration.host import Host
+from toollint.scanner.inputs import FileFilter
+from toollint.scanner.registration.host import ScanHost
 from toollint.scanner.registration.placement import Placed
 
 
 class Assembler:
-    def __init__(self, host: Host, settings: ScanSettings, versions: dict[Framework, tuple[int, ...]]) -> None:
+    def __init__(self, host: ScanHost, settings: ScanSettings, versions: dict[Framework, tuple[int, ...]]) -> None:
         self._host, self._settings, self._versions = host, settings, versions
-        self._selection = Selection(settings.include, settings.exclude)
+        self._selection = FileFilter(settings.include, settings.exclude)
         self.catalog = Catalog()
 
     def add(self, placed: list[Placed]) -> None:
@@ -53,18 +53,11 @@ class Assembler:
                 message = f"'{label}' has no output schema in the contract: {definition.output_doubt}"
                 remedy = "Return a type that the package itself defines, or give the output schema explicitly."
                 self.catalog.findings.append(
-                    Finding(
-                        "unresolved_output",
-                        Severity.WARNING,
-                        message,
-                        [label],
-                        places=[place],
-                        remedy=remedy,
-                    )
+                    Finding("unresolved_output", Severity.WARNING, message, [label], places=[place], remedy=remedy)
                 )
 
     def _distinct(self, group: list[Placed]) -> list[tuple[Entry, Definition]]:
-        """Define the tools that share a name. The same registration may have been walked several times."""
+        """Define the tools that share a name, and drop the copies that come from walking one registration twice."""
         seen: dict[tuple[object, ...], tuple[Entry, Definition]] = {}
         for each in group:
             entry = _entry(each, definition := self._define(each))
@@ -83,7 +76,7 @@ class Assembler:
     def _define(self, placed: Placed) -> Definition:
         draft, hidden = placed.draft, frozenset(self._settings.hidden_parameters)
         signature = draft.signature
-        # Naming a parameter as hidden says what one wrapper or subclass does.
+        # Each parameter in `hidden-parameters` accounts for one wrapper or subclass that changes the signature.
         is_explained = signature and sum(each.name in hidden for each in signature.parameters) >= (
             len(signature.rewriters) or 1
         )
@@ -93,7 +86,7 @@ class Assembler:
         if draft.way is None or not isinstance(placed.name, str):
             raise UnprovedError("it has no name", draft.site)
         machine, version = self._host.machine, self._versions[draft.framework]
-        request = Request(
+        request = ToolRequest(
             placed.name, draft.options, signature, draft.target, draft.site, version, hidden, machine, self._host.types
         )
         try:
@@ -137,7 +130,7 @@ def _as_json(spec: ToolSpec, placed: Placed) -> str:
 
 
 def _label(placed: Placed) -> str:
-    """Return what the `omit` setting calls it: its name, else its function's, else its file and code."""
+    """Return the tool's name for the `omit` setting: its own, else its function's, else its module and code."""
     if isinstance(placed.name, str):
         return placed.name
     site, qualname = placed.draft.site, placed.draft.qualname
@@ -145,7 +138,7 @@ def _label(placed: Placed) -> str:
 
 
 def _order(placed: Placed) -> tuple[list[str], bool, int, int]:
-    """By file; within it functions before classes and, for our own markers, outer before inner."""
+    """Sort by file, then functions before classes, then (for toollint's markers) outer before nested, then by line."""
     draft = placed.draft
     site = draft.definition_site
     depth = getattr(site.node, "col_offset", 0) if draft.framework.toolset else 0

@@ -1,4 +1,4 @@
-"""Attributes of objects from other distributions that only give back what the source put in."""
+"""Attributes of external objects that follow from the call that made them, such as `re.compile(x).pattern`."""
 
 import ast
 from dataclasses import replace

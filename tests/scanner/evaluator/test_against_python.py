@@ -7,9 +7,9 @@ from unittest import mock
 
 import pytest
 
-from toollint.scanner.evaluator.data import leaves
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.modules import Modules
+from toollint.scanner.evaluator.plain_data import leaves
 from toollint.scanner.evaluator.values import MISSING, SCALARS, Unknown
 from toollint.scanner.inputs import SourceFile
 
