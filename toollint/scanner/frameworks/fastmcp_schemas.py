@@ -89,12 +89,12 @@ def parameter_generator() -> "type[GenerateJsonSchema]":
     """Version 4 leaves out the default of `x: str = None`, which the type does not admit."""
     from pydantic.json_schema import GenerateJsonSchema
 
-    class Generator(GenerateJsonSchema):
+    class ParameterGenerator(GenerateJsonSchema):
         def default_schema(self, schema: Any) -> Json:
             made = super().default_schema(schema)
             return without(made, "default") if made.get("default", 0) is None and not _takes_none(schema) else made
 
-    return Generator
+    return ParameterGenerator
 
 
 def _takes_none(core: Any) -> bool:
@@ -114,14 +114,14 @@ def _output_generator() -> "type[GenerateJsonSchema]":
     """Version 4 spells each model's fields as that model serialises them."""
     from pydantic.json_schema import GenerateJsonSchema
 
-    class Generator(GenerateJsonSchema):
+    class OutputGenerator(GenerateJsonSchema):
         def model_schema(self, schema: Any) -> Json:
             outer, self.by_alias = self.by_alias, bool(schema["cls"].model_config.get("serialize_by_alias"))
             made = super().model_schema(schema)
             self.by_alias = outer
             return made
 
-    return Generator
+    return OutputGenerator
 
 
 def output_schema(request: ToolRequest) -> Json | None:
