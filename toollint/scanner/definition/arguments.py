@@ -42,9 +42,8 @@ class RealParameter:
     @property
     def is_bare(self) -> bool:
         """Nothing in its type or its default could be a `Field(...)`."""
-        return (self.default is MISSING or plain_parameters.is_scalar(self.default)) and type(
-            self.type
-        ) is not _ANNOTATED
+        has_plain_default = self.default is MISSING or plain_parameters.is_scalar(self.default)
+        return has_plain_default and type(self.type) is not _ANNOTATED
 
     @property
     def fields(self) -> list[Any]:

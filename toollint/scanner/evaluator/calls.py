@@ -201,10 +201,8 @@ def _bind(machine: Machine, function: Function, args: list[Value], kwargs: Keywo
 def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywords, site: Site) -> Value:
     if cls.is_enum:
         members = [each for each in cls.attrs.values() if isinstance(each, Member)]
-        return next(
-            (each for each in members if args and isinstance(args[0], str | int) and each.value == args[0]),
-            Unknown(site),
-        )
+        matching = (each for each in members if args and isinstance(args[0], str | int) and each.value == args[0])
+        return next(matching, Unknown(site))
     if "typing.TypedDict" in cls.external_bases:
         return call(machine, External("builtins.dict"), args, kwargs, site)
     if "typing.NamedTuple" in cls.external_bases and cls.find("__new__") is not MISSING:

@@ -42,9 +42,8 @@ def make_function(
         *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
     ]
     defaults = {parameter.arg: machine.evaluate(default, scope) for parameter, default in pairs if default}
-    name, doc = (
-        ("<lambda>", None) if isinstance(node, ast.Lambda) else (node.name, ast.get_docstring(node, clean=False))
-    )
+    name = getattr(node, "name", "<lambda>")
+    doc = None if isinstance(node, ast.Lambda) else ast.get_docstring(node, clean=False)
     attrs = {"__name__": name, "__doc__": doc, "__qualname__": scope.prefix + name, "__module__": scope.module.name}
     return Function(node, scope, defaults, machine.branches.created(attrs), scope.prefix + name)
 
@@ -76,10 +75,8 @@ def define_class(machine: Machine, node: ast.ClassDef, scope: Scope) -> None:
     for base in cls.own_lineage[1:]:
         base.subclasses.append(cls)
     machine.host.defined(cls)
-    hook = next(
-        (base.attrs["__init_subclass__"] for base in cls.own_lineage[1:] if "__init_subclass__" in base.attrs), None
-    )
-    if hook:
+    hooks = (base.attrs["__init_subclass__"] for base in cls.own_lineage[1:] if "__init_subclass__" in base.attrs)
+    if hook := next(hooks, None):
         machine.call(hook, [cls], keywords, cls.site)
     machine.bind(node.name, _decorate(machine, cls, decorators, node, scope), scope)
 

@@ -62,7 +62,6 @@ def _return_annotation(machine: Machine, target: Value, site: Site) -> Value:
         return MISSING
     if (node := getattr(signature.function.node, "returns", None)) is None:
         return EMPTY
-    is_postponed = (
-        getattr(signature.scope.module.scope.names.get("annotations"), "name", "") == "__future__.annotations"
-    )
+    imported = signature.scope.module.scope.names.get("annotations")
+    is_postponed = getattr(imported, "name", "") == "__future__.annotations"
     return ast.unparse(node) if is_postponed else force(signature.returns)

@@ -94,11 +94,9 @@ def items(value: Value, site: Site) -> list[Value]:
         ordered = sorted(
             value, key=lambda each: repr(each) if isinstance(each, SCALARS) else getattr(each, "qualname", "")
         )
-        return (
-            ordered
-            if len(value) < 2
-            else [each if isinstance(each, Gap) else Unordered(site, _UNORDERED, (each,)) for each in ordered]
-        )
+        if len(value) < 2:
+            return ordered
+        return [each if isinstance(each, Gap) else Unordered(site, _UNORDERED, (each,)) for each in ordered]
     if _is_named_tuple(value):
         return [value.attrs.get(name, Unknown(site)) for name in value.cls.own_lineage[-1].annotations]
     if isinstance(value, Class) and value.is_enum:

@@ -26,9 +26,8 @@ def declared_tools(host: ScanHost, explorer: Explorer) -> Iterator[Draft]:
                 value = module.scope.names[way.name]
                 if any(each is value for draft in host.registry.drafts for each in draft.options.values()):
                     continue  # A constructor was given this dict, and has already made the tool.
-                options = (
-                    {way.renames.get(key, key): each for key, each in value.items()} if isinstance(value, dict) else {}
-                )
+                entries = value.items() if isinstance(value, dict) else ()
+                options = {way.renames.get(key, key): each for key, each in entries}
                 yield Draft(framework, way, site, options, doubt=None if options else as_unknown(value, site))
 
 
@@ -88,6 +87,5 @@ def _method_tools(
             method = host.machine.attribute(instance, name, cls.site) if isinstance(name, str) else name
             signature = read_signature(host.machine, method, cls.site)
             known, doubt = (signature, None) if isinstance(signature, Signature) else (None, signature)
-            yield Draft(
-                framework, way, cls.site, {"name": name}, method, known, doubt=doubt, override=schema_override(cls, way)
-            )
+            override = schema_override(cls, way)
+            yield Draft(framework, way, cls.site, {"name": name}, method, known, doubt=doubt, override=override)

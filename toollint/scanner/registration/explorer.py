@@ -199,10 +199,8 @@ class Explorer:
         annotation = force(annotation)
         if isinstance(annotation, str):
             annotation = self._machine.evaluate_text(annotation, signature.scope, site)
-        is_union = isinstance(annotation, Subscript) and getattr(annotation.base, "name", "") in (
-            "typing.Union",
-            "typing.Optional",
-        )
+        base = getattr(annotation.base, "name", "") if isinstance(annotation, Subscript) else ""
+        is_union = base in ("typing.Union", "typing.Optional")
         for kind in map(origin, annotation.args if is_union else [annotation]):
             names = (
                 kind.external_bases if isinstance(kind, Class) else [kind.name] if isinstance(kind, External) else []

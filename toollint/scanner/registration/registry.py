@@ -184,9 +184,8 @@ class Registry:
         site: Site,
     ) -> Value:
         if toolset:
-            options = {
-                name: toolset.options[name] for name in toolset.record.passes_on if name in toolset.options
-            } | options
+            passed_on = {name: toolset.options[name] for name in toolset.record.passes_on if name in toolset.options}
+            options = passed_on | options
         made = handle_of(target)
         if isinstance(made, Draft) and made.framework is framework and toolset:
             made.is_served = True
@@ -281,9 +280,8 @@ class Registry:
         prefix = text.join("", [options["prefix"], mount.separator], site) if options.get("prefix") else ""
         for child in map(handle_of, alternatives(options.get("server"))):
             if isinstance(child, Toolset) and _serves(child, toolset):
-                self.add(
-                    Draft(toolset.framework, None, site, doubt=Unknown(site, "mounts a server within itself")), toolset
-                )
+                doubt = Unknown(site, "mounts a server within itself")
+                self.add(Draft(toolset.framework, None, site, doubt=doubt), toolset)
             elif isinstance(child, Toolset):
                 child.is_mounted = True
                 toolset.members.append(Mounted(child, prefix, options.get("names") or {}))

@@ -122,11 +122,8 @@ def _get_args(machine: Machine, site: Site, value: Value) -> Value:
 @models("importlib.import_module", "__import__")
 def _import(machine: Machine, site: Site, name: Value, package: Value = None, *_: Value, **__: Value) -> Value:
     if isinstance(name, str) and name.startswith(".") and isinstance(package, str):
-        name = (
-            resolve_name(name, package)
-            if package and package.count(".") >= len(name) - len(name.lstrip(".")) - 1
-            else None
-        )
+        is_inside = package and package.count(".") >= len(name) - len(name.lstrip(".")) - 1
+        name = resolve_name(name, package) if is_inside else None
     if isinstance(name, str):
         return machine.modules.get(machine, name)
     # The name is unknown, as in plugin discovery. Assume that it imports every module that may define tools.
