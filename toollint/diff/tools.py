@@ -16,7 +16,7 @@ _PROMISES = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": T
 """The value with which each hint promises something. MCP reads a missing hint as the opposite."""
 _IDLE_WHEN_READ_ONLY = ("destructiveHint", "idempotentHint")
 _FRAMEWORK_META = ("fastmcp", "_fastmcp")
-"""What a running server adds by itself."""
+"""The `_meta` keys that a running server adds by itself, which are not compared."""
 _IDENTITIES: tuple[Callable[[ToolSpec], Hashable], ...] = (
     lambda spec: (spec.name, spec.toolset, spec.file, spec.qualname),
     lambda spec: (spec.name, spec.toolset, spec.description),

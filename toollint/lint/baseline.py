@@ -33,7 +33,7 @@ class Known(NamedTuple):
         return cls(tuple(sorted(finding.tools)), finding.check, finding.parameter or "", severity.value)
 
     def covers(self, other: "Known") -> bool:
-        """A finding about several tools stays accepted when some of them are mended."""
+        """Tell whether this entry accepts `other`. A finding about several tools stays accepted as some are fixed."""
         is_as_grave = self.severity in (other.severity, Severity.ERROR.value)
         return is_as_grave and bool(self.tools) == bool(other.tools) and Counter(other.tools) <= Counter(self.tools)
 

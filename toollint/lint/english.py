@@ -68,7 +68,7 @@ def _opens_with_verb(text: str) -> bool:
 
 
 def _is_everyday_verb(word: str) -> bool:
-    """The overlap search knows the verbs of software; a tool may also water, brew or prune."""
+    """Also accept everyday verbs, such as water or brew, which the overlap search's software verbs lack."""
     forms = {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}
     return any(form in _common_verbs() or (len(form) > 7 and form.endswith("ate")) for form in forms)
 

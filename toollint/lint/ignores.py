@@ -71,7 +71,7 @@ class _Span:
 
 
 def _line_meant(lines: list[str], line: int, column: int) -> int:
-    """A comment on a line of its own is about the next line of code."""
+    """Return the line that a comment is about: its own or, if it stands alone, the next line of code."""
     if lines[line - 1][: column - 1].strip():
         return line
     return next((index + 1 for index in range(line, len(lines)) if lines[index].strip()[:1] not in ("", "#")), line)
@@ -174,7 +174,7 @@ class IgnoreComments:
 
 
 def _recorded_source(file: str) -> str:
-    """`_build/tools.json` names the files that its tools came from, and their comments still count."""
+    """Read a Python file that a tool list names as a tool's origin, so that its ignore comments apply too."""
     try:
         return read_text(Path(file)) if file.endswith(".py") and Path(file).is_file() else ""
     except (InputError, OSError):

@@ -57,7 +57,7 @@ def hidden_in(text: str, *, is_data: bool = False) -> list[str]:
 
 
 def is_slip(character: str) -> bool:
-    """Tell whether a character hides nothing and comes of an accident, such as `\\b` in a docstring or pasted text."""
+    """Tell whether a character is a harmless accident, such as `\\b` in a docstring or pasted text."""
     return bool(_IS_SLIP(character)) or character in "\ufe0e\ufe0f"
 
 

@@ -70,7 +70,7 @@ def _in_source(entry: Entry, authoring: Authoring, name: str, schema: Mapping[st
 
 
 def _in_json(name: str, schema: Mapping[str, Any]) -> Leak | None:
-    """Without the source there is only the name to go by, and `args` is too often meant."""
+    """Judge by name alone, for a tool with no source. `args` is let through, as it is often a real parameter."""
     if name.startswith("*") or name == "v__args":
         return Leak(name, "looks like Python's *args or **kwargs", _JSON_REMEDY, is_proved=False)
     if not is_blank(str(schema.get("description") or "")):

@@ -135,6 +135,6 @@ def docstring_drift(context: Context) -> Iterator[Finding]:
         message += "which is not a parameter" if len(stray) == 1 else "which are not parameters"
         message += f", and leaves {quoted_list(undescribed)} undescribed." if undescribed else "."
         remedy = "Give each entry the name of the parameter that it describes, or remove it."
-        # Our own markers keep toollint 0.1.2's verdict outside a build.
+        # Outside a build, a tool with one of toollint's own markers gets the severity that toollint 0.1.2 gave.
         fails = bool(undescribed) and (context.for_build or authoring.framework != "toollint")
         yield finding("docstring_drift", Severity.ERROR if fails else Severity.WARNING, message, [entry], remedy=remedy)

@@ -33,7 +33,7 @@ def placeholder_text(context: Context) -> Iterator[Finding]:
     """
     placeholder_in = cache(phrases.placeholder_in)  # Tools repeat their parameters' descriptions.
     for entry, path, text in context.once(_descriptions):
-        # "Description" is a fair account of a parameter of that name.
+        # The text "Description" is no placeholder if the parameter is itself named `description`.
         if (found := placeholder_in(text)) and not (path and phrases.only_repeats(path, text)):
             message = f"{_subject(entry, path)} holds the placeholder '{found[:60]}'."
             remedy = "Replace it with what a model needs to know."

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+from toollint.compat.parameters import from_schema
 from toollint.core import findings
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.files import read_stream
@@ -13,7 +14,7 @@ from toollint.core.findings import Place, Severity
 from toollint.output.json_report import defining_files
 from toollint.runtime import ToolSpec
 from toollint.sources.documents.json_document import JsonDocument
-from toollint.sources.lists.parameter_lists import ParameterDef, from_schema, to_schema
+from toollint.sources.lists.parameter_lists import ParameterDef, to_schema
 from toollint.sources.lists.tool_list import ListedEntry, ordered_parameters, tools_in
 
 
