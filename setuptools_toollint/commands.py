@@ -14,7 +14,7 @@ from toollint.builds.shipment import Shipment
 
 
 def extend_commands(distribution: Any) -> None:
-    """Wrap the look-up of commands. An entry in `cmdclass` would be lost to the project's own, or would hide it."""
+    """Wrap how commands are looked up. A `cmdclass` entry would replace the project's own, or be replaced by it."""
     look_up = distribution.get_command_class
     distribution.toollint_started = time.time()
 
@@ -83,7 +83,7 @@ class _Wheel:
         try:
             super().run()  # type: ignore[misc]
         finally:
-            # Left in the build folder, it would go on shipping after the project opts out.
+            # If the contract stayed in the build folder, it would still ship after the project turns the hook off.
             if written := self.get_finalized_command("toollint").written:
                 written.unlink(missing_ok=True)
 

@@ -77,7 +77,7 @@ def build_sdist(sdist_directory: str, config_settings: _Config = None) -> str:
 def build_editable(wheel_directory: str, config_settings: _Config = None, metadata_directory: str | None = None) -> str:
     from toollint.builds import gate
 
-    # First, since pdm-backend empties its build folder, to which the editable wheel may point.
+    # Check before building: the trial build makes pdm-backend empty a folder that the editable wheel may point to.
     with gate.failing_closed(), _trial(config_settings) as shipment:
         copies = gate.for_editable(shipment)
     with _staged("build_editable", wheel_directory, config_settings, metadata_directory) as (built, checked):
@@ -106,13 +106,13 @@ def _trial(config: _Config) -> AbstractContextManager[Shipment]:
 
 
 def _with_wheel_needs(own: list[str], config: _Config) -> list[str]:
-    """Every build makes a plain wheel too, to learn what ships."""
+    """Add the wheel build's requirements, since every build makes a trial wheel to learn which files ship."""
     return list(dict.fromkeys([*own, *get_requires_for_build_wheel(config)]))
 
 
 @contextmanager
 def _staged(hook: str, out: str, *arguments: object) -> Iterator[tuple[Path, Path]]:
-    """Give the wrapped backend's artifact and a path for the checked one, which then moves to `out`."""
+    """Build in a temporary folder. Yield the artifact and a path for its checked copy, which then moves to `out`."""
     from toollint.builds import gate
 
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:

@@ -15,7 +15,7 @@ from pathlib import Path
 
 
 def record_hash(data: bytes, algorithm: str = "sha256") -> str:
-    """Spell a hash as a wheel's RECORD does."""
+    """Return the hash in the format of a wheel's RECORD file."""
     return f"{algorithm}={base64.urlsafe_b64encode(hashlib.new(algorithm, data).digest()).rstrip(b'=').decode()}"
 
 

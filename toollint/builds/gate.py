@@ -36,11 +36,11 @@ class Addition:
 
 @dataclass(frozen=True)
 class Copies:
-    """The contract of an editable install."""
+    """The two copies of the contract that an editable install gets."""
 
     contract: Addition
     spare: Addition
-    """For `*.dist-info/extra_metadata`."""
+    """The copy that goes in `*.dist-info/extra_metadata`."""
 
 
 def _to_stderr(text: str) -> None:
@@ -78,7 +78,7 @@ def for_sdist(shipment: Shipment, show: Show = _to_stderr) -> Addition | None:
 
 
 def for_editable(shipment: Shipment, show: Show = _to_stderr) -> Copies | None:
-    """Write the contract beside the sources, whatever the findings. None means that it has no place."""
+    """Write the contract beside the sources, even if checks fail. Return None if no package can hold it."""
     verdict = judge(shipment)
     show(_describe(verdict))
     if not verdict.report.ok:
@@ -122,7 +122,7 @@ def _describe(verdict: Verdict) -> str:
 
 
 def _stop(details: str, cause: str) -> SystemExit:
-    # pip calls any failure a problem with metadata, so the last line names the real cause.
+    # pip reports any failure as a metadata problem, so our last line names the real cause.
     return SystemExit(f"\n{details}\n\ntoollint stopped the build because {cause}.")
 
 

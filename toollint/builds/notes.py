@@ -76,7 +76,7 @@ def _our_imports(module: SourceFile) -> Iterable[tuple[str, int]]:
 
 
 def _is_guard(node: ast.stmt) -> bool:
-    """Tell whether the author has planned for an import in this statement to be unavailable."""
+    """Tell whether this statement guards its imports, so that the code runs without them."""
     if isinstance(node, ast.If):
         return ast.unparse(node.test).endswith("TYPE_CHECKING")
     return isinstance(node, ast.Try) and any(

@@ -15,7 +15,7 @@ _EMPTY: tuple[object, ...] = (None, [], {}, {"tools": []}, {"format": 1, "tools"
 
 
 class PlacementError(Exception):
-    """The contract has no place, or several."""
+    """No package in the wheel can hold the contract, or more than one could."""
 
     def __init__(self, problem: str, remedy: str, file: str = "pyproject.toml") -> None:
         super().__init__(problem)
@@ -38,13 +38,13 @@ def contract_path(shipment: Shipment, tool_files: Collection[str], package: str 
 
 
 def ensure_replaceable(file: Path, shown: str) -> None:
-    """Refuse to put the contract in place of a file that is not an earlier contract, and holds something."""
+    """Raise `PlacementError` unless the file is empty or an earlier contract, which are safe to overwrite."""
     data = file.read_bytes()
     try:
         document = json.loads(data.strip() or b"null")
         replaceable = document in _EMPTY or is_contract(document)
     except (ValueError, RecursionError):
-        # Cut short, or in the middle of a merge.
+        # A contract that was truncated, or has merge conflicts, is still ours to replace.
         replaceable = b'"digest": "sha256:' in data[:200]
     if not replaceable:
         raise PlacementError(
@@ -72,7 +72,7 @@ def _candidates(shipment: Shipment, modules: set[Parts], folder: Parts) -> list[
 
 
 def _role(shipment: Shipment, folder: Parts) -> str:
-    """Say what a folder's `__init__.py` makes of it: a shared `namespace`, a mere `marker`, or `code`."""
+    """Classify a folder by its `__init__.py`: a shared `namespace`, a `marker` without code of its own, or `code`."""
     init = shipment.files.get("/".join((*folder, _INIT)))
     if init is None:
         return "namespace"

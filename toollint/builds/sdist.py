@@ -33,7 +33,7 @@ class Record:
 
 
 def carried_files(root: Path) -> dict[str, Path]:
-    """Return the inputs that a backend would not put in an sdist by itself, by their paths there."""
+    """Return the check's input files that a backend would leave out of an sdist, keyed by their paths in it."""
     files = tools_folder_files(root)
     settings = table(read_pyproject(root), "tool", "toollint")
     baseline, contract = settings.get("baseline"), settings.get("compatible-with")

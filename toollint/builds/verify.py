@@ -46,7 +46,7 @@ def verify_wheel(path: Path) -> Verification:
         files = sorted(installed_files(wheel.files), key=lambda file: file.path)
         modules = [file for file in files if file.path.endswith(".py")]
         results = [_verify(file, modules, wheel) for file in files if _is_contract(file)]
-    # A package may also ship another's contract as data.
+    # A package may also ship another package's contract as data.
     shipped = {module.path for module in modules}
     own = [each for each in results if not each.faults or any(tool.file in shipped for tool in each.tools)]
     own += [each for each in results if own and not each.tools]
@@ -54,7 +54,7 @@ def verify_wheel(path: Path) -> Verification:
 
 
 def _is_contract(file: SourceFile) -> bool:
-    """Tell a contract, even a damaged one, from the package's own data and from a file that no import reaches."""
+    """Tell whether this is an importable package's contract, even a damaged one, rather than its own data."""
     *folders, name = file.path.split("/")
     is_placed = name.endswith(f".{stored.FILE_NAME}") or (name == stored.FILE_NAME and bool(folders))
     if not is_placed or not all(map(str.isidentifier, folders)):
@@ -75,7 +75,7 @@ def _verify(file: SourceFile, modules: list[SourceFile], wheel: WheelContents) -
     except ContractError as error:
         result.faults.append(f"edited: {str(error).partition(' Reinstall ')[0]}")
         return result
-    JsonDocument(file.read(), file.shown)  # Holds it to the limits that every other command does.
+    JsonDocument(file.read(), file.shown)  # Raises if it exceeds the limits on any JSON input.
     result.tools = [ToolSpec.from_mcp(tool) for tool in document["tools"]]
     if not _matches_record(file, wheel):
         result.faults.append(f"edited: {file.path} does not match its hash in the wheel's RECORD.")
@@ -166,5 +166,5 @@ def _changed_properties(before: object, after: object) -> list[str]:
 
 
 def _spelled(value: object) -> str:
-    """As text, since Python holds `True` equal to 1."""
+    """Return a value as text for comparing, since Python treats `True` as equal to 1."""
     return json.dumps(value, sort_keys=True)

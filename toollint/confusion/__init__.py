@@ -1,1 +1,1 @@
-"""Measure which tools a model confuses, and rewrite their descriptions with proof. No build imports this."""
+"""Measure which tools a model confuses, and test rewritten descriptions for them. No build imports this."""

@@ -1,4 +1,4 @@
-"""Give each accepted description its home: the Python source, or else the overrides file."""
+"""Save each accepted description in the Python source, or else in the overrides file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Adoption:
 
 
 def adopt(rewrites: Sequence[tuple[Entry, str]], path: Path, sources: Sequence[str], *, write: bool) -> list[Adoption]:
-    """Save these descriptions as overrides and, with `write`, move those that the source will take into it."""
+    """Save these descriptions as overrides. With `write`, then move each into the source where that is safe."""
     overrides = [Override.of(entry.spec, description) for entry, description in rewrites]
     save_overrides(overrides, path)  # First, so that an interruption loses none.
     adoptions = [_written(*rewrite, sources) if write else Adoption(rewrite[0]) for rewrite in rewrites]

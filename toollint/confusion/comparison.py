@@ -18,12 +18,12 @@ _REPLY_TOKENS = 100
 class Standing:
     model: str
     score: Score
-    """On the messages that every model answered."""
+    """Its score on the messages that every model answered."""
     failed: int
     cost: float | None
     """Dollars for 1,000 messages."""
     p_value: float
-    """Of the one-sided exact McNemar test that the best model is better than this one."""
+    """From a one-sided exact McNemar test of whether the best model is better than this one."""
 
     @property
     def worse(self) -> bool:

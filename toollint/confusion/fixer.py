@@ -1,4 +1,4 @@
-"""Rewrite the descriptions of confused pairs, and keep only what is proved on messages that the rewriter never saw."""
+"""Rewrite the descriptions of confused pairs, and keep a rewrite only if it helps on held-out messages."""
 
 import json
 import math
@@ -16,7 +16,7 @@ from toollint.runtime import ToolSpec
 
 RELATED_TOOLS = 6
 ENOUGH_MESSAGES = 80
-"""Top-up stops once a pair has this many messages, so that no run writes more without end."""
+"""No more messages are generated for a pair once it has this many."""
 _SHOWN_MISTAKES = 12
 _MAX_FAILED_SHARE = 0.1
 
@@ -33,7 +33,7 @@ class Ruling(StrEnum):
 
 @dataclass(frozen=True)
 class Change:
-    """How the same messages fared before and after. One whose request failed on either side counts as neither."""
+    """How a rewrite changed the answers. A message whose request failed counts as neither fixed nor broken."""
 
     fixed: int = 0
     broke: int = 0
@@ -58,9 +58,9 @@ class Attempt:
 class PairResult:
     pair: Pair
     mistakes: int
-    """On the holdout, before any attempt."""
+    """The number of mistakes on the held-out messages, before any rewrite."""
     attempts: tuple[Attempt, ...]
-    """None are made if the mistakes are too few to prove anything."""
+    """Empty if there are too few mistakes for an improvement to be significant."""
 
     @property
     def kept(self) -> bool:
@@ -73,7 +73,7 @@ class Result:
     descriptions: Mapping[str, str]
     """The accepted text of each tool that changed."""
     added: int
-    """How many messages top-up wrote."""
+    """How many extra messages were generated."""
     before: Score
     after: Score
 
@@ -85,19 +85,19 @@ class Fixer:
     rewrite: Callable[[str], Awaitable[tuple[str, str]]]
     """Answers a prompt with new opening prose for its first and second tool."""
     top_up: Callable[[Pair, Sequence[Query]], Awaitable[Sequence[Query]]] | None = None
-    """Writes messages for a pair, beyond the given ones."""
+    """Generates more messages for a pair, different from the given ones."""
     pairs: int = 3
     attempts: int = 2
     frames: Mapping[str, Frame] = field(default_factory=dict)
 
     @property
     def alpha(self) -> float:
-        """Each attempt's share, so that a retry is no second chance of a fluke."""
+        """The significance level, divided among the attempts so that retries do not make a lucky pass likelier."""
         return ALPHA / self.attempts
 
     @property
     def needed(self) -> int:
-        """The fewest mistakes whose mending could be significant."""
+        """The fewest mistakes that a rewrite must fix for the improvement to be significant."""
         return math.floor(-math.log2(self.alpha)) + 1
 
     async def fix(self, tools: Sequence[ToolSpec], queries: Sequence[Query]) -> Result:
@@ -115,7 +115,7 @@ class Fixer:
         return Result(tuple(results.values()), accepted, len(queries) - len(given), before, current)
 
     async def _topped_up(self, tools: Sequence[ToolSpec], scored: Score) -> Score:
-        """Write all further messages before any rewrite exists, so that no test's result decides its own size."""
+        """Generate all extra messages before any rewrite, so that a test's result cannot affect its sample size."""
         spent: set[Pair] = set()
         while self.top_up:
             queries = [outcome.query for outcome in scored.outcomes]
@@ -186,7 +186,7 @@ def _wording(query: Query) -> str:
 
 
 def _distinct(queries: Sequence[Query]) -> list[Query]:
-    """A repeated message is no further evidence, and one that is in both halves belongs to the holdout."""
+    """Drop repeated messages. One that is in both the dev and the holdout half is kept in the holdout."""
     chosen: dict[str, Query] = {}
     for query in queries:
         if _wording(query) not in chosen or query.split == "holdout":
@@ -195,7 +195,7 @@ def _distinct(queries: Sequence[Query]) -> list[Query]:
 
 
 def _ranked(scored: Score) -> list[Pair]:
-    """Rank on dev alone: a pair chosen for its bad luck on the holdout would improve there with any rewrite."""
+    """Rank pairs on the dev half only. A pair picked for bad luck on the holdout would seem to improve anyway."""
     counts = Counter(
         (min(it.query.tool, it.called), max(it.query.tool, it.called))
         for it in scored.outcomes
@@ -221,7 +221,7 @@ def _related(pair: Pair, tools: Sequence[ToolSpec], scored: Score) -> list[str]:
 
 
 def _prompt(specs: Sequence[ToolSpec], dev: Sequence[GradedAnswer], earlier: Sequence[Attempt]) -> str:
-    """Of the holdout, only counts may appear here."""
+    """Build the rewriter's prompt. It may count the held-out messages, but must never quote them."""
     facts: dict[str, object] = {
         position: {"name": spec.name, "description": spec.description or "", "parameters": spec.input_schema}
         for position, spec in zip(("first_tool", "second_tool"), specs, strict=True)

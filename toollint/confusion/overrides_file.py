@@ -42,7 +42,7 @@ def fingerprint(description: str | None) -> str:
 
 
 def load_overrides(path: str | os.PathLike[str] | None = None) -> list[Override]:
-    """Read this file, or else the default ones that exist, of which ours has the last word."""
+    """Read this file, or else the default files that exist. toollint's takes precedence over tooltangle's."""
     paths = [each for each in (TOOLTANGLE_PATH, DEFAULT_PATH) if each.exists()] if path is None else [Path(path)]
     return list({(each.server, each.tool): each for file in paths for each in _read(file)}.values())
 

@@ -44,7 +44,7 @@ def read_queries(path: Path) -> list[Query]:
     """Read one JSON object a line. A line with no split gets one from its text, so other lines never move it."""
     queries = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        line = line.removeprefix("\ufeff").strip()  # Joined files have a byte-order mark at each seam.
+        line = line.removeprefix("\ufeff").strip()  # Concatenated files keep their byte-order marks.
         if not line or line.startswith(("#", "//")):
             continue
         try:
@@ -58,7 +58,7 @@ def read_queries(path: Path) -> list[Query]:
 
 
 def append_queries(path: Path, queries: Iterable[Query]) -> None:
-    """Add to the file, or start it. What it holds by now stays byte for byte."""
+    """Append to the file, creating it if need be. Its existing bytes are not changed."""
     kept = read_bytes(path) if path.exists() else b""
     ending = b"\r\n" if b"\r\n" in kept else b"\n"
     added = b"".join(json.dumps(as_json(query), ensure_ascii=False).encode() + ending for query in queries)
@@ -127,7 +127,7 @@ class _Names:
     def find(self, written: str | None) -> list[str]:
         if written is None or written in self._spellings:
             return self._spellings.get(written or "", [])
-        # One server has different names in its code and in each client's config, and none in a saved list.
+        # The server part may not match: a server's name differs between its code and each client's config.
         server, _, name = written.partition(".")
         return [] if server in self._servers else self._spellings.get(name, [])
 

@@ -32,7 +32,7 @@ def fixer_for(
     keep_messages: Callable[[Sequence[Query]], None] | None,
     before_spending: Callable[[int], None],
 ) -> Fixer:
-    """Top-up is on if `keep_messages` is given. `before_spending` hears how many requests a step is about to make."""
+    """Build a `Fixer`. `keep_messages` lets it generate more. `before_spending` gets each step's request count."""
     model = models.settings.model
 
     async def run(tools: Sequence[ToolSpec], queries: Sequence[Query]) -> Score:
@@ -56,9 +56,9 @@ def fixer_for(
 
 
 def ceiling(models: Models, subject: Subject, fixer: Fixer, messages: int) -> Estimate:
-    """Return the most that fixing takes, once the first `messages` are scored."""
+    """Return an upper estimate of the requests and cost of fixing, after the first `messages` are scored."""
     added = fixer.pairs * ENOUGH_MESSAGES if fixer.top_up else 0
-    # An attempt asks the holdout half again, and one that is kept asks the rest too.
+    # Each attempt sends the holdout half again, and a kept attempt sends the other half too.
     choices = added + fixer.pairs * (fixer.attempts + 1) * (messages + added + 1) // 2
     generations = fixer.pairs * fixer.attempts + _REQUESTS_PER_TOP_UP * added // _MESSAGES_PER_TOP_UP
     choosing = models.estimate(models.settings.model, subject.tools, generate.stand_ins(choices))

@@ -55,7 +55,7 @@ class EvalReport:
         return sum(map(estimate_tool_tokens, self.tools))
 
     def _weak_tools(self) -> Iterator[Observation]:
-        """Mistakes that are spread over many tools add up, although no one of them is an error."""
+        """Report tools whose mistakes add up, although no single pattern of them is an error."""
         explained = {pattern.expected for pattern in self.score.patterns if _level(pattern) == "error"}
         for tool, part in self.score.by_tool.items():
             if tool and tool not in explained and part.evaluated >= 5 and part.accuracy < 0.6:

@@ -38,7 +38,7 @@ class GradedAnswer:
 
     @property
     def correct(self) -> bool:
-        """A look before acting is no mistake."""
+        """Calling a read-only tool of the same server before the expected action also counts as correct."""
         return self.verdict in (CallVerdict.CORRECT, CallVerdict.LOOKED_FIRST)
 
 
@@ -133,7 +133,7 @@ def score(
             return CallVerdict.INVENTED
         if query.tool is None:
             return CallVerdict.NEEDLESS
-        # One read in place of another is a confusion: there is no action for it to come before.
+        # If the expected tool is read-only too, this is a confusion rather than a look before acting.
         if called in read_only and query.tool not in read_only and servers[called] == servers.get(query.tool):
             return CallVerdict.LOOKED_FIRST
         return CallVerdict.CONFUSED

@@ -19,7 +19,7 @@ class EvalSettings:
     model: str = "google:gemini-3.5-flash-lite"
     generator: str = "google:gemini-3.8-flash"
     generator_fallbacks: tuple[str, ...] | None = None
-    """None is older Gemini models for a Gemini generator, and no fallback for any other."""
+    """None means older Gemini models for a Gemini generator, and no fallback for any other."""
     model_options: dict[str, Any] = field(default_factory=dict)
     """For the model under test only."""
     language: str = "English"
@@ -28,7 +28,7 @@ class EvalSettings:
     queries_per_contrast: int = field(default=6, metadata={"minimum": 0})
     concurrency: int = field(default=8, metadata={"minimum": 1})
     requests_per_minute: int | None = field(default=None, metadata={"minimum": 1})
-    """For each model. None is 120, or no limit for a server on this computer."""
+    """The limit for each model. None means 120, or no limit for a server on this computer."""
     system_prompt: str = "You are an assistant with tools. Call one whenever it helps with what the user asks."
     state_dir: str = ".toollint"
     overrides_file: str | None = None

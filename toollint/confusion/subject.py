@@ -15,11 +15,11 @@ from toollint.runtime import ToolSpec
 @dataclass(frozen=True)
 class Subject:
     tools: Sequence[ToolSpec]
-    """As a model is to see them, each under a name of its own."""
+    """The tools as the model sees them, with unique names."""
     entries: Mapping[str, Entry]
-    """By those names: each tool as its source has it."""
+    """Each tool's catalog entry, keyed by its unique name."""
     unread: Sequence[Finding]
-    """The errors that kept tools out."""
+    """The errors that stopped some tools from being read."""
 
     async def measure(
         self, models: Models, model: str, queries: Sequence[Query], tools: Sequence[ToolSpec] | None = None
@@ -31,7 +31,7 @@ class Subject:
 
 
 def subject_of(catalog: Catalog, specs: Sequence[ToolSpec]) -> Subject:
-    """Name one spec for each entry. A repeated name becomes `server.name`, and failing that gets a number."""
+    """Give each tool a unique name. A repeated name becomes `server.name`, and if that repeats, gets a number."""
     uses = Counter(spec.name for spec in specs)
     tools: list[ToolSpec] = []
     entries: dict[str, Entry] = {}

@@ -1,4 +1,4 @@
-"""Turn a table of settings into a dataclass, strictly, and word every mistake in it."""
+"""Turn a table of settings into a dataclass, strictly, with a message for every mistake in it."""
 
 import dataclasses
 import difflib

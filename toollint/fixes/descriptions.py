@@ -38,7 +38,7 @@ class Edit:
 
 
 class NotWritten(Exception):
-    """Every file is as it was. The message says why."""
+    """The description could not be written, and no file was changed. The message says why."""
 
 
 def own_source(entry: Entry, sources: Sequence[str]) -> str | None:
@@ -77,7 +77,7 @@ def write_description(entry: Entry, description: str, source: str) -> Edit:
             if isinstance(edit, Edit) and fault is None:
                 _replace(edit.path, edit.before, edit.after)
                 return edit
-            reason = edit if isinstance(edit, str) else reason or fault  # What rules an edit out says the most.
+            reason = edit if isinstance(edit, str) else reason or fault  # A reason not to edit is the most useful.
     except (InputError, OSError) as error:
         raise NotWritten(str(error).rstrip(".")) from error
     raise NotWritten(reason or "its description is not one piece of written text")
@@ -88,7 +88,7 @@ def _is_installed(file: Path) -> bool:
 
 
 def _is_same_tool(one: Entry, other: Entry) -> bool:
-    """Lines are no guide: an earlier edit may have moved them."""
+    """Compare by file and names, not by line, since an earlier edit may have moved the tool."""
     files = {os.path.realpath(each.place.file) if each.place else None for each in (one, other)}
     return len(files) == 1 and len({(it.name, it.toolset, it.qualname) for it in (one.spec, other.spec)}) == 1
 
@@ -136,13 +136,13 @@ def _fault(before: Catalog, after: Catalog, target: Entry, description: str) -> 
 
 
 def _undescribed(spec: ToolSpec) -> ToolSpec:
-    """Some frameworks repeat the docstring at the top of the schema."""
+    """Remove the description, including the copy that some frameworks put at the top of the schema."""
     schema = {key: value for key, value in spec.input_schema.items() if key != "description"}
     return replace(spec, description=None, input_schema=schema)
 
 
 def _edits(entry: Entry, description: str, home: Path, files: Sequence[SourceFile]) -> Iterator[Edit | str]:
-    """Yield each edit that might give the description, the nearest first, or else what rules it out."""
+    """Yield candidate edits, nearest to the tool first. A string in place of an edit says why it is unsafe."""
     frame = Frame.of(entry)
     old, prose = frame.inside(entry.spec.description), split(frame.inside(description))[1]
     line = (entry.place and entry.place.line) or 1

@@ -16,7 +16,7 @@ _LITERAL = re.compile(r"(?s)([rRuU]?)(\"\"\"|'''|\"|')(.*)\2")
 
 
 class PythonFile:
-    """Raises `ParseError` for bytes that are not Python."""
+    """A parsed Python file that can return edited copies of its bytes. Raises `ParseError` if it is not Python."""
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -28,7 +28,7 @@ class PythonFile:
         self._encoding, _ = tokenize.detect_encoding(io.BytesIO(b"\n".join(code.splitlines())).readline)
 
     def strings(self) -> Iterator[tuple[ast.expr, str]]:
-        """Yield each expression that is nothing but written text, with that text."""
+        """Yield each expression made only of string literals, with its value."""
         for node, parent in self.parents.items():
             is_part = isinstance(parent, ast.JoinedStr) or _text(parent) is not None
             if isinstance(node, ast.expr) and not is_part and (text := _text(node)) is not None:
@@ -50,7 +50,7 @@ class PythonFile:
         prefix, quote, body = literal.groups() if literal else ("", '"', "")
         written = prose if prefix.lower() == "r" else _escaped(prose, quote)
         kept = prefix + quote + _spliced(body, written.replace("\n", newline), newline, margin, without) + quote
-        # Escapes, a raw prefix or several adjacent pieces may keep the old spelling from holding the new value.
+        # Escapes, a raw prefix or adjacent literals can make the spliced text wrong. Then write a new literal.
         if _value(encode(kept, self._encoding).decode(self._encoding)) != value:
             quote = '"""' if is_docstring else quote
             kept = quote + _escaped(value, quote).replace("\n", newline) + quote
@@ -69,7 +69,7 @@ class PythonFile:
         return self.data[:at] + encode(docstring, self._encoding) + self.data[at:]
 
     def _offset(self, line: int, column: int) -> int:
-        """`ast` counts columns in UTF-8, whatever the file's encoding."""
+        """Return the byte offset of a position. `ast` counts columns in UTF-8, whatever the file's encoding."""
         before = self._lines[line - 1].decode(self._encoding).encode()[:column].decode(errors="ignore")
         return self._start + sum(map(len, self._lines[: line - 1])) + len(before.encode(self._encoding))
 
@@ -91,7 +91,7 @@ def _spliced(text: str, prose: str, newline: str, margin: str, without: frozense
 
 
 def _escaped(text: str, quote: str) -> str:
-    """Spell text for a literal in these quotes. Only triple quotes keep real line breaks."""
+    """Escape text for a literal in these quotes. Only triple quotes keep real line breaks."""
     is_triple = len(quote) == 3
     spelled = "".join(each if each == "\n" and is_triple else repr(each)[1:-1] for each in text)
     return re.sub(f"{quote[0]}(?={quote[0]}|\\Z)" if is_triple else quote, r"\\\g<0>", spelled)

@@ -92,7 +92,7 @@ def _refuse_bomb(members: list[zipfile.ZipInfo], shown: str) -> None:
                 f"to more than the limit of {limit // 2**20} MiB. Do not install it."
             )
     for member in members:
-        # With the other methods, zipfile cannot stop part-way through a file whose declared size is false.
+        # With other compression methods, zipfile cannot stop part-way through a file that lies about its size.
         if member.filename.endswith(_READ) and member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{shown}: {member.filename!r} is neither stored nor deflated. Build the wheel again.")
 

@@ -38,7 +38,7 @@ def predicted_shipment(root: Path, artifacts: Iterable[str] = (), hooks_run: Ite
     try:
         # Metadata hooks choose no files, and their plugins may be installed only for a build.
         builder.metadata.hatch.config.get("metadata", {}).pop("hooks", None)
-        # A project's own script may do more for a wheel than it did for the sdist.
+        # The custom hook always counts as pending: it may do more for a wheel than it did for the sdist.
         pending = sorted(set(builder.config.hook_config) - ({"toollint", *hooks_run} - {"custom"}))
     except (TypeError, ValueError, RecursionError) as error:
         remedy = "Correct it there; hatchling takes UTF-8 without a byte-order mark."

@@ -17,7 +17,7 @@ MOST_VISITS = 1000
 
 
 def list_files(distribution: Any) -> dict[str, Any]:
-    # Our own hook would give a verdict; only the list is wanted here.
+    # Turn our own hook off: only the list of files is wanted here, not the checks.
     vars(distribution).pop("get_command_class", None)
     distribution.set_defaults()  # Discovers packages; setuptools does this before it runs any command.
     steps = custom_steps(distribution)
@@ -34,7 +34,7 @@ def list_files(distribution: Any) -> dict[str, Any]:
 
 
 def refuse_endless_walks() -> None:
-    """setuptools follows links to folders, and two that lead back double its work at each of 40 levels."""
+    """Stop at a loop of links. setuptools follows them, and two such links double its work at each of 40 levels."""
     visits: Counter[Path] = Counter()
 
     def count(event: str, arguments: tuple[Any, ...]) -> None:

@@ -13,7 +13,7 @@ WRAPPED = {
     "poetry-core": "poetry.core.masonry.api",
     "pdm-backend": "pdm.backend",
 }
-"""Each backend's module, by its distribution."""
+"""Maps each backend's distribution name to its module."""
 
 
 def is_wrapper(pyproject: dict[str, Any]) -> bool:

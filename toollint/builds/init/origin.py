@@ -45,10 +45,10 @@ def installed_url(distribution: metadata.Distribution) -> str | None:
 
 
 def requirement_on(url: str) -> Requirement:
-    """Spell a requirement on a URL so that uv and old and new pip all accept it."""
+    """Return a requirement on a URL, in a form that uv and both old and new pip accept."""
     # pip 23 refuses a version-control URL without a host.
     spelled = url.replace("+file:///", "+file://localhost/", 1).replace(" ", "%20")
-    # The address that a forge offers for cloning would otherwise be downloaded as an archive.
+    # Without `git+`, a repository's clone address would be downloaded as an archive.
     spelled = re.sub(r"^(?=(https?|ssh)://[^?#]+\.git/?([@#]|$))", "git+", spelled)
     try:
         if urlsplit(spelled).scheme and "://" in spelled:
@@ -96,7 +96,7 @@ def build_url(root: Path | None) -> str | None:
 
 
 def runtime_requirement(url: str | None) -> str | None:
-    """Derive it from the URL of toollint-build. A wheel holds no source, so it needs the other wheel beside it."""
+    """Derive toollint-runtime's requirement from toollint-build's URL. A wheel needs the runtime's beside it."""
     if url is None:
         return None
     base, _, fragment = url.partition("#")

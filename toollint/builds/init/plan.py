@@ -54,7 +54,7 @@ def plan_init(root: Path, url: str | None = None) -> InitPlan:
             plan.files[file.path] = file.to_bytes()
     needed = SpecifierSet(origin.installed().metadata["Requires-Python"])
     plan.warnings = list(filter(None, [origin.reach_warning(requirement), python_warning(pyproject, needed)]))
-    # By the layout, since asking setuptools would run setup.py.
+    # Guess the modules from the folder layout, since asking setuptools would run setup.py.
     modules = guessed_shipment(root, read_pyproject(root)).modules
     plan.notes = dependency_notes(modules, read_requirements(root), root, requirement.url)
     return plan
@@ -82,7 +82,7 @@ def _backend(pyproject: TomlFile) -> str:
 
 
 def _wrap(pyproject: TomlFile, backend: str, plan: InitPlan) -> None:
-    """Put our backend in front of the project's, which it finds again among the requirements."""
+    """Set `build-backend` to our wrapper, and keep the project's backend in `requires`, where the wrapper looks."""
     if backend != WRAPPER:
         name = distribution_of(backend)
         if name not in [requirement_name(each.name) for each in _build_requirements(pyproject)]:
@@ -90,11 +90,11 @@ def _wrap(pyproject: TomlFile, backend: str, plan: InitPlan) -> None:
             plan.changes.append(f'{pyproject.path}: added "{name}" in build-system.requires')
         pyproject.set_item(["build-system"], "build-backend", WRAPPER)
         plan.changes.append(f'{pyproject.path}: set build-backend to "{WRAPPER}", which wraps {name}')
-    wrapped_backend({"build-system": pyproject.get("build-system")})  # It refuses none, or several.
+    wrapped_backend({"build-system": pyproject.get("build-system")})  # Raises unless exactly one is named.
 
 
 def _require(pyproject: TomlFile, backend: str, url: str | None, plan: InitPlan) -> Requirement:
-    """Put our requirement among the build's, and return it."""
+    """Add toollint-build to `build-system.requires`, and return that requirement."""
     if not pyproject.has_table("build-system"):
         pyproject.add_table(["build-system"], {"requires": ["setuptools>=64"], "build-backend": backend})
         plan.changes.append(f"{pyproject.path}: added [build-system] for setuptools")

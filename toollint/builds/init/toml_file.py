@@ -48,7 +48,7 @@ class TomlFile:
         gap = re.search(r"(\r?\n){1,2}\Z", self._text)
         newlines = 2 - (gap.group().count("\n") if gap else 0) if self._text else 0
         try:
-            # At the end, a table cannot come between another one and its comment.
+            # Append it, so that it cannot separate another table from its comment.
             self._set_text(self._text + "\n" * newlines + body)
         except tomllib.TOMLDecodeError:
             self._add_inline(keys, values or {})

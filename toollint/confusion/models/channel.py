@@ -23,7 +23,7 @@ _ATTEMPTS_WHEN_BUSY = 8
 _ATTEMPTS = 3
 _BUSY = (api.ModelRateLimitError, api.ModelUnavailableError)
 _HOPELESS = (api.ModelRequestRejectedError, api.ModelQuotaExceededError, api.ContentFilterError, api.UserError)
-_OUTAGE = 8  # Requests in a row that found the server busy or gone, each after all its attempts.
+_OUTAGE = 8  # Give up after this many requests in a row find the server busy or gone, despite retries.
 _KEPT = "Answers so far are cached."
 _backoff = wait_random_exponential(multiplier=1, max=60)
 
@@ -42,7 +42,7 @@ class Channel:
         self._closed_by: ModelError | None = None
 
     async def ask(self, question: Question) -> Reply:
-        """Raise `RequestFailed` if this request fails, and `ModelError` if all would."""
+        """Return the reply. Raise `RequestFailed` if only this request failed, or `ModelError` if every one would."""
         async with self._slots:
             if self._closed_by:
                 raise self._closed_by
@@ -71,7 +71,7 @@ class Channel:
         if asked is None:
             return _backoff(state)
         if asked <= _LONGEST_WAIT:
-            # The limit is the account's, so every request waits, not just the one that was turned away.
+            # The rate limit covers the whole account, so every request waits, not just the refused one.
             self._resume_at = max(self._resume_at, time.monotonic() + asked)
             self._say(f"{self._endpoint.label} asked for a pause of {asked:.0f} s")
         return 0

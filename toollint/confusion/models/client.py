@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from toollint.confusion.models.channel import Channel
 
 Progress = Callable[[str, int, int], None]
-"""Told what is going on, how many of its requests are done, and how many there are."""
+"""A callback that takes a label, the number of finished requests and the total."""
 
 _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_CHOICE = 100
@@ -222,7 +222,7 @@ async def open_models(
         raise InputError(NEEDS_EXTRA)
     async with AsyncExitStack() as exits:
         models = Models(settings, exits.enter_context(closing(Cache(state_dir / "cache.sqlite"))), exits, progress)
-        # pydantic-ai warns of a retired model or an ignored option, which is news for the user, not a stack location.
+        # Show pydantic-ai's warnings (a retired model, an ignored option) as notes, without a stack location.
         exits.enter_context(warnings.catch_warnings())
         warnings.showwarning = lambda message, *_, **__: models.note(str(message))
         yield models

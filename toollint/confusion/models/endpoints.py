@@ -42,9 +42,9 @@ _APIS = {
     "openai-chat": Api("openai", *_OPENAI),
     "openai-responses": Api("openai-responses", *_OPENAI),
 }
-# LangChain, and so tooltangle, takes these without a provider.
+# Prefixes of model names that need no provider, as in LangChain and tooltangle.
 _FAMILIES = {"claude": "anthropic", "gemini": "google", "gpt-": "openai", "o1": "openai", "o3": "openai"}
-_SHORTEST_SECRET = 8  # A local server's placeholder, such as "x", would blot out ordinary words.
+_SHORTEST_SECRET = 8  # Masking a shorter key, such as the placeholder "x", would hide ordinary words.
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ class Endpoint:
 
 
 def read_environment(folder: Path) -> dict[str, str]:
-    """Return `.env` under the process's variables. Those stay unchanged, so no child process inherits a key."""
+    """Merge `.env` with the process's variables, which win. `os.environ` is untouched, so no child inherits a key."""
     from dotenv import dotenv_values
 
     path = folder / ".env"

@@ -1,4 +1,4 @@
-"""The tools as one provider takes them."""
+"""Convert tools to the form that one provider accepts."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,16 +9,16 @@ from toollint.runtime.spec import Json, ToolSpec
 
 @dataclass(frozen=True)
 class Offer:
-    """What is sent, and how to read a call back."""
+    """The tools as they are sent, and the names needed to map a call back."""
 
     tools: list[ToolSpec]
     own_names: dict[str, str]
-    """From a stand-in to the tool's own name."""
+    """Maps each name that was changed for the provider back to the tool's own name."""
     notes: list[str]
 
 
 def offer_tools(tools: Sequence[ToolSpec], api: str) -> Offer:
-    """A tool whose schema the provider refuses goes without parameters, since it would fail every request."""
+    """Convert the tools. If the provider refuses a tool's schema, it is sent without parameters, or all would fail."""
     if len({tool.name for tool in tools}) < len(tools):
         raise ValueError("Each tool offered to a model needs a name of its own.")
     export = export_tools(tools, api)

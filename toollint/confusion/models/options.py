@@ -41,7 +41,7 @@ def request_options(options: Mapping[str, Any]) -> dict[str, Any]:
             translated["anthropic_thinking"] = value
         elif name in _COMMON or name.startswith(("anthropic_", "google_", "openai_")):
             translated[name] = value
-        elif name != "max_retries":  # There is one retry layer, and it is ours.
+        elif name != "max_retries":  # Only `Channel` retries.
             raise ModelError(
                 f"model-options has no '{written}'. Use {', '.join(_COMMON)}, or a provider's own setting as "
                 "pydantic-ai names it. Keys and addresses belong in the environment or in .env."

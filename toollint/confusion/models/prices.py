@@ -32,7 +32,7 @@ class Estimate:
 
 
 def estimate_of(price: Price | None, calls: int, input_tokens: float, output_tokens: float) -> Estimate:
-    """The token counts are totals over the calls."""
+    """Estimate the cost of `calls` requests. The token counts are totals over all of them."""
     if not calls:
         return Estimate(0, 0.0)
     return Estimate(calls, price.of(input_tokens, output_tokens) if price else None)

@@ -32,7 +32,7 @@ class Reply:
 
 
 def connect(endpoint: Endpoint) -> Model:
-    """Only the SDK in use is imported, as each takes about a second."""
+    """Return a client for the endpoint. Only its own SDK is imported, as each takes about a second."""
     key = endpoint.credential()
     if endpoint.api.vendor == "google":
         from pydantic_ai.models.google import GoogleModel
@@ -58,7 +58,7 @@ def connect(endpoint: Endpoint) -> Model:
 
 async def send(model: Model, question: Question) -> Reply:
     """Return the reply. A tool call in it is only read, never made."""
-    # Choices should repeat, but a thinking model refuses a temperature, or does worse at 0.
+    # Temperature 0 makes choices repeatable, but a thinking model refuses it or does worse with it.
     thinks = model.profile.get("supports_thinking") or any("thinking" in name for name in question.options)
     defaults = {"timeout": _TIMEOUT_SECONDS} | ({"temperature": 0} if question.tools and not thinks else {})
     system = [SystemPromptPart(question.system)] if question.system else []

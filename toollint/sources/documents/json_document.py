@@ -13,7 +13,7 @@ from toollint.core.findings import Place
 MAX_DEPTH = 128
 MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 3_000_000
-"""For YAML and dicts, where each key and scalar is a step in Python."""
+"""The limit for YAML and dicts, which are walked value by value in Python and so are slower than JSON."""
 
 _NEXT_BRACKET = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\Z)', re.DOTALL)
 _NEXT_VALUE = re.compile(r"[^ \t\n\ufeff]")  # `cat a.json b.json` leaves a byte-order mark between values.

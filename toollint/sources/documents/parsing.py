@@ -21,7 +21,7 @@ class Document(Protocol):
 
 
 def is_yaml(data: bytes, shown: str) -> bool:
-    """Go by the name or, as standard input has none, by OpenAPI's version line."""
+    """Tell YAML by the file's name or, since standard input has none, by OpenAPI's version line."""
     if shown.lower().endswith((".yaml", ".yml")):
         return True
     text = document_text(data, shown)

@@ -140,7 +140,7 @@ class YamlDocument:
 
 
 def _scalar(text: str) -> Any:
-    """A number that JSON cannot hold, such as `.inf`, stays text."""
+    """Convert an unquoted scalar. A number that JSON cannot hold, such as `.inf`, stays text."""
     if text in _WORDS:
         return _WORDS[text]
     match = _NUMBER.fullmatch(text) if len(text) <= _LONGEST_NUMBER else None

@@ -87,7 +87,7 @@ def _claude_code(files: _Files) -> Iterator[Declaration]:
         for shared in files.servers(folder / ".mcp.json", _CLAUDE_CODE):
             if not any(_lists(holder, "disabledMcpjsonServers", shared.name) for holder in refusals):
                 declarations.append(shared)
-            else:  # Refusing the project's server leaves the user's own of that name in force.
+            else:  # It goes first, at the lowest precedence, so the user's own server of that name still applies.
                 declarations.insert(0, replace(shared, is_disabled=True))
     declarations += user.declarations(project, "mcpServers", Path.cwd())
     return (_switched_off(each, project, "disabledMcpServers") for each in declarations)

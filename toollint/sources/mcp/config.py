@@ -84,7 +84,7 @@ class Config:
         text = document_text(data, shown)
         if dialect.comments:
             text = _without_comments(text)
-        # Claude Code keeps cut-off prompts in the same file, and they may end in half a character.
+        # Claude Code stores truncated prompts in this file, and they may end in half of a surrogate pair.
         text = _HALF_CHARACTER.sub(lambda match: match[1] or r"\ufffd", text)
         self._document = JsonDocument(text.encode(), shown)
         self._dialect = dialect

@@ -1,4 +1,4 @@
-"""Ask servers for their tools, side by side. No other request is ever sent but the handshake."""
+"""Ask servers for their tools, concurrently. Only the handshake and `tools/list` are ever sent."""
 
 import logging
 import signal
@@ -27,7 +27,7 @@ _METHOD_NOT_FOUND = -32601
 
 @dataclass(repr=False)
 class ServerAnswer:
-    """What a server answered. None of it is masked yet."""
+    """What a server answered. Any secrets in it are not masked yet."""
 
     tools: list[Any] = field(default_factory=list)
     failure: str | None = None
@@ -37,7 +37,7 @@ class ServerAnswer:
 
 
 def list_servers(servers: Sequence[ConfiguredServer], timeout: float) -> list[ServerAnswer]:
-    # The SDK logs URLs and servers' output as they are.
+    # Silence logging, since the SDK would log URLs and servers' output with their secrets.
     level = logging.root.manager.disable
     logging.disable()
     try:
@@ -62,7 +62,7 @@ async def _list_all(servers: Sequence[ConfiguredServer], timeout: float) -> list
 
 
 async def _cancel_on_signal(scope: anyio.CancelScope) -> None:
-    """Servers run in sessions of their own, so a signal that ends us would not reach them."""
+    """Stop the servers on a signal. They run in their own process sessions, so it would not reach them."""
     with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, signal.SIGHUP) as signals:
         await anext(signals)
         scope.cancel()
@@ -140,7 +140,7 @@ class _Visit:
 
 
 class _RawPages:
-    """Takes each page before the SDK does, which would refuse all of it for one invalid tool."""
+    """Intercepts each page of tools before the SDK, which would reject the whole page for one invalid tool."""
 
     _tools: Any = None
 

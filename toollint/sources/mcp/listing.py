@@ -60,7 +60,7 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
                 catalog.findings.append(item)
             elif isinstance(item, Notice):
                 catalog.notices.append(item)
-            else:  # As separate sources, the servers count as offered together.
+            else:  # Each server is its own source, which tells lint that their tools are offered together.
                 catalog.entries.append(replace(item, source=index))
     return SourceContents(catalog)
 
@@ -83,7 +83,7 @@ def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator
         label = f"Tool {repr(name) if names else position} of the {subject}"
         try:
             spec = read_tool(tool)
-            JsonDocument(json.dumps(tool).encode(), "")  # Holds it to the limits of a tool in a file.
+            JsonDocument(json.dumps(tool).encode(), "")  # Raises if it exceeds the limits on JSON input.
         except InputError as error:
             reason = error.reason if isinstance(error, DocumentError) else error
             yield _error(server.place, f"{label} cannot be read: {reason}.", "Mend it in the server.", names)

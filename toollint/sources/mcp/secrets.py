@@ -31,7 +31,7 @@ class Secrets:
     def __init__(self, server: ConfiguredServer) -> None:
         configured = [(name, value) for name, value in [*server.env.items(), *server.headers.items()] if value]
         inherited = list(os.environ.items()) if server.command and server.inherits_env else []
-        # An argument is named by the one before it, or by its own `name=` or `Header:`.
+        # Pair each argument with its name: the flag before it, or its own `name=` or `Header:` prefix.
         arguments = [
             (f"{before if before.startswith('-') else ''} {''.join(re.findall(r'^[^=:/]*[=:]', each))}", each)
             for before, each in zip(("", *server.args), server.args, strict=False)
@@ -63,7 +63,7 @@ def _is_key_like(text: str) -> bool:
 
 
 def _parts(value: str) -> list[str]:
-    """A server may print only a piece, such as the token of `Bearer TOKEN` or one line of a key."""
+    """Return a secret and the pieces that a server may print alone, such as the token of `Bearer TOKEN`."""
     pieces = [piece for piece in _SEPARATORS.split(value) if piece]
     if value.startswith("-") and "=" in value:
         return [value.partition("=")[2], *pieces[1:]]
@@ -79,7 +79,7 @@ def _url_credentials(text: str) -> Iterator[str]:
 
 
 def _opaque_arguments(server: ConfiguredServer) -> Iterator[str]:
-    """Leave flags, paths and the name of what is run, without which a failure cannot be understood."""
+    """Yield the arguments that may be secret. Flags, paths and the program's name stay, to explain a failure."""
     arguments = zip(("", *server.args), server.args, strict=False)
     values = [each for before, each in arguments if before != "-m" and ("=" in each or not each.startswith("-"))]
     for index, value in enumerate(values):
@@ -96,7 +96,7 @@ def _pattern(values: Iterable[str]) -> re.Pattern[str]:
         for encoded in [value.encode(errors="replace")]
         for spelling in (value, unquote(value), quote(encoded), quote_plus(encoded), json.dumps(value)[1:-1])
     }
-    # A short value is hidden only as a whole word, or it would riddle the text.
+    # A short value is masked only as a whole word, or it would match inside ordinary words.
     choices = [
         re.escape(each) if len(each) >= 6 else rf"(?<![^\W_]){re.escape(each)}(?![^\W_])"
         for each in sorted(spellings, key=len, reverse=True)

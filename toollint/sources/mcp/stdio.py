@@ -29,7 +29,7 @@ _CLOSED = (anyio.ClosedResourceError, anyio.BrokenResourceError, anyio.Incomplet
 
 
 class Program:
-    """One run of a server, and what it left to explain a failure."""
+    """One run of a server, with the output and exit status needed to explain a failure."""
 
     def __init__(self, server: ConfiguredServer) -> None:
         self._server = server
@@ -69,7 +69,7 @@ class Program:
         try:
             return await anyio.open_process([command, *server.args], env=env, cwd=server.cwd, start_new_session=True)
         except OSError as error:
-            # What follows a space may be arguments, and so secrets.
+            # Show only the first word: the rest may be arguments, which may hold secrets.
             program, *rest = command.split(" ")
             hint = '; arguments belong in "args"' if rest else ""
             raise InputError(f"`{program}{' ...' * bool(rest)}` cannot be run ({error.strerror}){hint}") from error
@@ -127,7 +127,7 @@ class Program:
 
 async def _write(collect: ObjectReceiveStream[SessionMessage], stdin: ByteSendStream) -> None:
     async for each in collect:
-        with suppress(*_CLOSED):  # The reader sees the server go.
+        with suppress(*_CLOSED):  # `_read` notices when the server has gone.
             await stdin.send(each.message.model_dump_json(by_alias=True, exclude_unset=True).encode() + b"\n")
 
 

@@ -40,7 +40,7 @@ def collect(
 
 
 def _without_copies(written: list[Entry], scanned: Catalog) -> list[Entry]:
-    """Of a capture from a running server, keep only what the scan lacks, in the toolset that the scan knows it by."""
+    """Drop captured tools that the scan also found, and give the rest the scan's name for their toolset."""
     resolved = {entry.spec.name: entry.spec.toolset for entry in scanned.entries}
     known = resolved | scanned.unproved_toolsets
     toolsets = {each.spec.toolset: known[each.spec.name] for each in written if each.spec.name in known}

@@ -14,9 +14,9 @@ from toollint.scanner.inputs import SourceFile
 from toollint.sources.python.walk import is_package, python_files
 
 MAX_SEARCHED_BYTES = 64 * 2**20
-"""Up to here, a file that is too large to parse can still be shown to hold no tools."""
+"""Files up to this size are searched as text, which can show that one too large to parse holds no tools."""
 _Read = Callable[[str], bytes]
-"""Takes a path as text, which is far cheaper to hash and to open."""
+"""Reads a file. It takes a `str`, which is far cheaper than a `Path` to hash and to open."""
 _PROJECT_FILES = ("pyproject.toml", "setup.py", "setup.cfg")
 _IMPORT_ROOTS = {"src", "lib", "python"}
 _NOT_PACKAGES = {
@@ -27,7 +27,7 @@ _NOT_PACKAGES = {
 
 @dataclass(frozen=True)
 class FileSelection:
-    """The files to take tools from, among those that their imports can reach."""
+    """`chosen` are the files to take tools from. `files` adds those that they can import."""
 
     files: list[SourceFile]
     chosen: list[SourceFile]
@@ -58,7 +58,7 @@ def select_project(root: Path) -> FileSelection:
 
 
 def select_path(typed: Path, import_root: Path | None = None) -> FileSelection:
-    """Select a file or all of a folder. The rest of its package or project is kept in reach of its imports."""
+    """Choose a file or a whole folder. The rest of its package or project stays available to its imports."""
     path = _absolute(typed)
     chosen = python_files(path) if path.is_dir() else [path]
     root, around = (_absolute(import_root), _package_files(path)) if import_root else _surroundings(path, chosen)
@@ -171,7 +171,7 @@ def _imports_from(files: Iterable[Path], folder: Path, read: _Read) -> bool:
 def _imports(files: Iterable[Path], module: str, read: _Read) -> bool:
     """Tell whether any file imports a module whose dotted name starts with this regular expression."""
     statement = re.compile(rf"\n[ \t]*(?:from|import) +(?:{module})[\s.]".encode(errors="replace"))
-    hint = re.compile(rf"(?:{module})[\s.]".encode(errors="replace"))  # Far quicker, where it starts with a plain word.
+    hint = re.compile(rf"(?:{module})[\s.]".encode(errors="replace"))  # A quick test that rules out most files.
     for file in files:
         try:
             data = read(str(file))

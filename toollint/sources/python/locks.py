@@ -20,7 +20,7 @@ def locked_versions(root: Path) -> dict[str, str]:
         try:
             version = Version(str(package.get("version")))
         except InvalidVersion:
-            continue  # A local folder has none.
+            continue  # A dependency on a local folder has no version.
         # A lock can hold one version for each range of Pythons.
         name = requirement_name(str(package.get("name")))
         newest[name] = max(version, newest.get(name, version))

@@ -59,7 +59,7 @@ def _from_poetry(pyproject: dict[str, Any]) -> Iterator[str]:
             continue
         for choice in items(value):
             constraint = choice if isinstance(choice, str) else str(table(choice).get("version", "*"))
-            # PEP 508 has no "or"; by custom the last alternative is the newest.
+            # PEP 508 has no "or", so take the last alternative, which is usually the newest.
             clauses = re.findall(r"([\^~<>=!]*)\s*(\d[\w.*+!-]*)", constraint.split("|")[-1])
             yield name + ",".join(_poetry_clause(*clause) for clause in clauses)
 

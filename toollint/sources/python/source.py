@@ -59,7 +59,7 @@ def read_python_path(path: Path) -> SourceContents:
     settings, requirements = load_settings(project), read_requirements(project)
     catalog = scan_selection(selection, settings, requirements)
     unresolved = {name for finding in catalog.findings if finding.check == "unresolved" for name in finding.tools}
-    if unresolved and tools_folder_files(project):  # Of its JSON definitions, only those that stand in belong here.
+    if unresolved and tools_folder_files(project):  # Add only the JSON definitions that replace unresolved tools.
         files, narrowed = _narrowed(selection, settings)
         catalog = collect(files, project, narrowed, requirements, for_build=False)
         catalog.entries = [entry for entry in catalog.entries if entry.authoring or entry.spec.name in unresolved]

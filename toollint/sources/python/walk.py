@@ -22,7 +22,7 @@ def is_package(folder: Path) -> bool:
 
 
 def is_test_file(name: str, read: Callable[[], bytes], *, in_package: bool) -> bool:
-    """In a package the name is not enough: `test_plans.py` may hold tools that manage test plans."""
+    """Tell whether a file holds tests. In a package the name is not enough: `test_plans.py` may hold tools."""
     if name == "conftest.py":
         return True
     if not _TEST_NAME.fullmatch(name):
