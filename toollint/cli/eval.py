@@ -14,7 +14,7 @@ from toollint.confusion.report import EvalReport, as_document, render_text
 from toollint.confusion.score import Score
 from toollint.confusion.settings import load_eval_settings
 from toollint.core.errors import InputError
-from toollint.core.files import shown_path, write_atomically
+from toollint.core.files import encode, shown_path, write_atomically
 
 
 @click.command("eval")
@@ -62,6 +62,6 @@ def command(
         console.show(render_text(report))
     page = Path(settings.state_dir) / "report.html"
     write_atomically(page, render_html(report).encode())
-    write_atomically(page.with_suffix(".json"), f"{document}\n".encode(errors="backslashreplace"))
+    write_atomically(page.with_suffix(".json"), encode(f"{document}\n"))
     console.remark(f"Full report: {shown_path(page)}")
     click.get_current_context().exit(0 if report.ok else 1)
