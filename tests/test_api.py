@@ -43,7 +43,7 @@ Tool.name
 Tool.run(*args, **kwargs)
 ToolNotResolvable < ContractError
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
-    toolset=None, file=None, qualname=None, meta=None, keywords=())
+    toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=())
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
 UnknownTool < ContractError, KeyError, LookupError
@@ -81,7 +81,7 @@ OpenAPISource.tools()
 ToolSource
 ToolSource.tools()
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
-    toolset=None, file=None, qualname=None, meta=None, keywords=())
+    toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=())
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
 """,

@@ -73,6 +73,8 @@ class Entry:
     """Sample arguments, which Anthropic's shape of a tool may carry."""
     unknown_types: Mapping[str, str] = field(default_factory=dict, kw_only=True)
     """By dotted path, each type name that has no known JSON Schema, so that its parameter accepts any value."""
+    is_captured: bool = field(default=False, kw_only=True)
+    """Its definition is the one that `toollint capture` saw served."""
 
     def place_of(self, parameter: str | None) -> Place | None:
         """Return the place of a parameter, else of its nearest ancestor, else of the tool."""
@@ -93,6 +95,18 @@ class Entry:
         return self.spec.toolset == other.spec.toolset and not is_independent
 
 
+@dataclass(frozen=True)
+class Doubt:
+    """Something that the scan could not prove, and that running the code would settle."""
+
+    finding: Finding
+    """The same object as in the catalog's findings."""
+    framework: str | None = None
+    toolset: str | None = None
+    entry: Entry | None = None
+    """What the scan does know of the tool, if it is about one. Its description is None if that is unknown."""
+
+
 @dataclass
 class Catalog:
     """Tools, and the findings that arose while gathering them, such as `unresolved`."""
@@ -103,6 +117,11 @@ class Catalog:
     """The version that the scan assumed for each framework in use."""
     unproved_toolsets: dict[str, str | None] = field(default_factory=dict)
     """The toolset of each `unresolved` tool. A JSON definition that replaces the tool joins that toolset."""
+    doubts: list[Doubt] = field(default_factory=list)
+    servers: dict[str, str | None] = field(default_factory=dict)
+    """The toolsets that the package's own code makes, each with its `module:variable` if a module holds it."""
+    capture: dict[str, Any] | None = None
+    """What a contract records of the capture that was joined in."""
     omitted: list[str] = field(default_factory=list)
     """Tools left out on purpose, by the `omit` setting."""
     texts: dict[str, str] = field(default_factory=dict)

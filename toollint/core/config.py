@@ -31,6 +31,20 @@ class ScanSettings:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """One configuration in which `toollint capture` runs the project. With neither way given, it chooses one."""
+
+    command: tuple[str, ...] = ()
+    """Starts an MCP server on stdio: one of the project's scripts, or `python`, and its arguments."""
+    object: str | None = None
+    """`module:name` of a server, agent, toolset or list of tools, or of a function that returns one."""
+    env: dict[str, str] = field(default_factory=dict)
+    network: bool = False
+    timeout: int = field(default=60, metadata={"minimum": 1})
+    """In seconds, for each run."""
+
+
+@dataclass(frozen=True)
 class Settings(ScanSettings):
     """Every setting. In TOML, names are spelled with hyphens."""
 
@@ -51,6 +65,7 @@ class Settings(ScanSettings):
     embedder: str | None = None
     """`MODEL`, `NO_MODEL`, or a folder that holds the model."""
     allowed_overlaps: tuple[tuple[str, ...], ...] = ()
+    capture: dict[str, Profile] = field(default_factory=dict)
 
 
 def baseline_file(root: Path, setting: str | None) -> Path | None:

@@ -27,6 +27,12 @@ class ToolSpec:
     """The author's own `_meta` entries."""
     keywords: Sequence[str] = field(default=(), kw_only=True)
     """Words that help a picker find it, kept as a tuple. They are never exported or sent to a model."""
+    conditional: bool = field(default=False, kw_only=True)
+    """Not every configuration of its server lists it."""
+    profiles: tuple[str, ...] = field(default=(), kw_only=True)
+    """The capture profiles that list it, where the package has several."""
+    varies: tuple[str, ...] = field(default=(), kw_only=True)
+    """JSON pointers into its MCP entry, to the parts that differ from one run to the next."""
 
     def __post_init__(self) -> None:
         words = self.keywords
@@ -35,6 +41,8 @@ class ToolSpec:
     def to_mcp(self) -> Json:
         """Return the tool as an entry of an MCP `tools/list` result."""
         ours = _present(toolset=self.toolset, file=self.file, qualname=self.qualname)
+        marks = {"conditional": self.conditional, "profiles": list(self.profiles), "varies": list(self.varies)}
+        ours |= {key: value for key, value in marks.items() if value}
         return _present(
             name=self.name,
             title=self.title,
@@ -61,6 +69,9 @@ class ToolSpec:
             file=ours.get("file"),
             qualname=ours.get("qualname"),
             meta=meta or None,
+            conditional=bool(ours.get("conditional")),
+            profiles=tuple(ours.get("profiles", ())),
+            varies=tuple(ours.get("varies", ())),
         )
 
 

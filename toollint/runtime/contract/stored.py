@@ -61,14 +61,14 @@ def _checked(document: Any, where: str) -> Json:
             "Upgrade toollint-build or toollint-runtime, whichever you use."
         )
     tools = document.get("tools")
-    if document["format"] < 1 or not isinstance(tools, list) or not all(map(_is_tool, tools)):
+    if document["format"] < 1 or not isinstance(tools, list) or not all(map(is_tool, tools)):
         raise ContractDamaged(f"{where} does not hold a list of tools in a known format. {_REINSTALL}")
     if digest_of(tools) != document.get("digest"):
         raise ContractDamaged(f"{where} was edited or damaged: its tools do not match its digest. {_REINSTALL}")
     return document
 
 
-def _is_tool(entry: Any) -> bool:
+def is_tool(entry: Any) -> bool:
     return (
         isinstance(entry, dict)
         and isinstance(entry.get("name"), str)

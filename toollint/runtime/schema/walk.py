@@ -86,6 +86,10 @@ def pointer_steps(pointer: str) -> list[str]:
     return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
 
 
+def pointer_to(steps: Iterable[str | int]) -> str:
+    return "".join("/" + str(step).replace("~", "~0").replace("/", "~1") for step in steps)
+
+
 def follow_pointer(document: Any, pointer: str) -> Any:
     """Return the value at a JSON pointer. Raise `LookupError` if there is none."""
     for step in pointer_steps(pointer):
