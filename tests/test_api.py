@@ -150,7 +150,7 @@ COMMANDS = {
 SETTINGS = {
     Settings: "include exclude frameworks framework-versions hidden-parameters decorators omit package targets "
     "tool-budget token-budget tool-token-budget severity strict baseline compatible-with threshold embedder "
-    "allowed-overlaps",
+    "allowed-overlaps capture",
     EvalSettings: "model generator generator-fallbacks model-options language queries-per-tool contrast-pairs "
     "queries-per-contrast concurrency requests-per-minute system-prompt state-dir overrides-file prices",
 }
