@@ -10,7 +10,6 @@ from setuptools import Command
 from toollint.builds import gate
 from toollint.builds.backends import setuptools_files
 from toollint.builds.sdist import carried_files
-from toollint.builds.shipment import Shipment
 
 
 def extend_commands(distribution: Any) -> None:
@@ -47,7 +46,7 @@ class Toollint(Command):
         if not self.editable_mode:
             return  # `_Build.run` calls `add_contract` instead, after the project's own last step.
         with gate.failing_closed():
-            shipment = Shipment(self.root, setuptools_files.source_files(self.distribution))
+            shipment = setuptools_files.shipment(self.distribution, setuptools_files.source_files(self.distribution))
             if copies := gate.for_editable(shipment):
                 # A strict editable install imports from a tree of links, made from the build folder.
                 self.written = copies.contract.write_under(setuptools_files.build_folder(self.distribution))
@@ -56,7 +55,8 @@ class Toollint(Command):
 
     def add_contract(self) -> None:
         with gate.failing_closed():
-            contract = gate.for_wheel(Shipment(self.root, setuptools_files.built_files(self.distribution)))
+            files = setuptools_files.built_files(self.distribution)
+            contract = gate.for_wheel(setuptools_files.shipment(self.distribution, files))
             self.written = contract.write_under(setuptools_files.build_folder(self.distribution))
 
     def get_source_files(self) -> list[str]:
@@ -91,10 +91,10 @@ class _Wheel:
 class _Sdist:
     def make_release_tree(self: Any, base_dir: str, files: list[str]) -> None:
         distribution = self.distribution
-        root = setuptools_files.project_root(distribution)
         with gate.failing_closed():
             steps = setuptools_files.custom_steps(distribution)
-            record = gate.for_sdist(Shipment(root, setuptools_files.source_files(distribution), steps))
+            shipment = setuptools_files.shipment(distribution, setuptools_files.source_files(distribution), steps)
+            record = gate.for_sdist(shipment)
         # MANIFEST.in can prune what `get_source_files` gave.
         inputs = [name for name in self.get_finalized_command("toollint").get_source_files() if name not in files]
         super().make_release_tree(base_dir, [*files, *inputs])  # type: ignore[misc]

@@ -1,7 +1,7 @@
 """The files that a wheel will hold."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,11 +25,21 @@ class ShippedFile:
 
 
 class Shipment:
-    """The modules of a wheel, and the files in it that a contract could collide with."""
+    """The files of a wheel, apart from its metadata."""
 
-    def __init__(self, root: Path, files: Iterable[ShippedFile], unseen_steps: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        root: Path,
+        files: Iterable[ShippedFile],
+        unseen_steps: Iterable[str] = (),
+        version: Callable[[], str | None] = lambda: None,
+    ) -> None:
         self.root = root
-        self.files = {file.path: file for file in files if file.path.endswith((".py", FILE_NAME))}
+        self.all_files = {file.path: file for file in files}
+        self.files = {path: file for path, file in self.all_files.items() if path.endswith((".py", FILE_NAME))}
+        """The modules, and the files that a contract could collide with."""
+        self.version = version
+        """Asks for the package's version, which may run a plugin. It gives None if that cannot be told here."""
         self.modules = [
             SourceFile(path, file.shown, file.location.read_bytes)
             for path, file in sorted(self.files.items())

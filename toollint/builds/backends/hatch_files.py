@@ -29,7 +29,14 @@ def shipment(builder: Builder, build_data: dict[str, Any], unseen_steps: Iterabl
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"hatchling cannot list the wheel's files: {error}") from error
     files = (ShippedFile(Path(file.distribution_path).as_posix(), Path(file.path)) for file in included)
-    return Shipment(Path(builder.root), files, unseen_steps)
+    return Shipment(Path(builder.root), files, unseen_steps, lambda: _version(builder))
+
+
+def _version(builder: Builder) -> str | None:
+    try:
+        return str(builder.metadata.version)
+    except Exception:  # The version's plugin is not installed, or has failed in a way of its own.
+        return None
 
 
 def predicted_shipment(root: Path, artifacts: Iterable[str] = (), hooks_run: Iterable[str] = ()) -> Shipment:

@@ -30,7 +30,15 @@ def guessed_shipment(root: Path, pyproject: dict[str, Any]) -> Shipment:
         if not in_wheel.match_file(path := file.relative_to(base).as_posix())
         and not in_project.match_file(os.path.relpath(file, root))
     ]
-    return Shipment(root, files)
+    return Shipment(root, files, version=lambda: _stated_version(pyproject))
+
+
+def _stated_version(pyproject: dict[str, Any]) -> str | None:
+    version = table(pyproject, "project").get("version")
+    # poetry-dynamic-versioning replaces the version in Poetry's table, which is then only a placeholder.
+    if version is None and not table(pyproject, "tool", "poetry-dynamic-versioning").get("enable"):
+        version = table(pyproject, "tool", "poetry").get("version")
+    return version if isinstance(version, str) else None
 
 
 def _ignore(*patterns: Any) -> GitIgnoreSpec:
@@ -87,5 +95,5 @@ def _walk(top: Path) -> Iterator[Path]:
     if top.is_file():
         yield top
     for folder, subfolders, names in os.walk(top):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        subfolders[:] = [name for name in subfolders if not name.startswith(".") and name != "__pycache__"]
         yield from (Path(folder, name) for name in names)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,15 @@ class MissingBuildRequirement(InputError):
 
 def project_root(distribution: Any) -> Path:
     return Path(distribution.src_root or Path.cwd()).resolve()
+
+
+def shipment(distribution: Any, files: list[ShippedFile], unseen_steps: Iterable[str] = ()) -> Shipment:
+    return Shipment(project_root(distribution), files, unseen_steps, lambda: version_of(distribution))
+
+
+def version_of(distribution: Any) -> str | None:
+    """Return None where `get_version` would make up 0.0.0, as it does when the version's plugin is not installed."""
+    return str(distribution.get_version()) if distribution.metadata.version else None
 
 
 def source_files(distribution: Any) -> list[ShippedFile]:
@@ -104,4 +113,4 @@ def predicted_shipment(root: Path) -> Iterator[Shipment]:
         if "error" in reply:
             raise InputError(f"setuptools cannot list the wheel's files: {reply['error']}")
         files = [ShippedFile(path, Path(file), origin and Path(origin)) for path, file, origin in reply["files"]]
-        yield Shipment(root, files, reply["unseen_steps"])
+        yield Shipment(root, files, reply["unseen_steps"], lambda: reply["version"])

@@ -10,7 +10,7 @@ from typing import Any
 import setuptools
 from setuptools import build_meta
 
-from toollint.builds.backends.setuptools_files import built_files, custom_steps, source_files
+from toollint.builds.backends.setuptools_files import built_files, custom_steps, source_files, version_of
 from toollint.core.files import shown_path
 
 MOST_VISITS = 1000
@@ -30,7 +30,8 @@ def list_files(distribution: Any) -> dict[str, Any]:
     else:
         files = source_files(distribution)
     rows = [(file.path, str(file.location), file.origin and str(file.origin)) for file in files]
-    return {"files": rows, "unseen_steps": [step for step in steps if step not in runnable]}
+    unseen_steps = [step for step in steps if step not in runnable]
+    return {"files": rows, "unseen_steps": unseen_steps, "version": version_of(distribution)}
 
 
 def refuse_endless_walks() -> None:

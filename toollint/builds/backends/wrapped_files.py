@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
+import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +19,7 @@ from toollint.builds.shipment import Shipment, ShippedFile
 from toollint.core.errors import InputError
 from toollint.core.pyproject import read_pyproject
 
+_LIBRARY_PREFIX = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
 _BUILD = """
 import importlib, json, sys
 try:
@@ -56,22 +59,24 @@ def trial_shipment(root: Path, backend: str, config: Mapping[str, Any] | None = 
 @contextmanager
 def wheel_shipment(root: Path, wheel: Path) -> Iterator[Shipment]:
     """Give the files of a wheel that was built from `root`, each traced to its source where it has one."""
-    from toollint.sources.wheel import installed_files, open_wheel
+    from toollint.sources.wheel import open_wheel
 
-    expected = guessed_shipment(root, read_pyproject(root)).files
+    expected = guessed_shipment(root, read_pyproject(root)).all_files
     files = []
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
-        with open_wheel(wheel) as contents:
-            for index, file in enumerate(installed_files(contents.files)):
-                data = file.read()
-                likely = [expected[file.path].location] if file.path in expected else []
-                source = _source_of(file.path, data, root, likely)
-                if source is None:
-                    copy = Path(scratch, str(index), file.path)
-                    copy.parent.mkdir(parents=True)
-                    copy.write_bytes(data)
-                files.append(ShippedFile(file.path, source or copy, None if source else Path(file.path)))
-        yield Shipment(root, files)
+        # `open_wheel` refuses a wheel that is damaged, or that has a path twice or one that leads out of it.
+        with open_wheel(wheel), zipfile.ZipFile(wheel) as archive:
+            for member in archive.infolist():
+                path = _LIBRARY_PREFIX.sub("", member.filename)
+                if member.is_dir() or path.partition("/")[0].endswith((".dist-info", ".data")):
+                    continue
+                likely = [expected[path].location] if path in expected else []
+                if source := _source_of(path, archive.read(member), root, likely):
+                    files.append(ShippedFile(path, source))
+                else:
+                    files.append(ShippedFile(path, Path(archive.extract(member, scratch)), Path(path)))
+        version = wheel.name.split("-")[1]
+        yield Shipment(root, files, version=lambda: version)
 
 
 def _source_of(path: str, data: bytes, root: Path, likely: list[Path]) -> Path | None:
