@@ -96,6 +96,18 @@ class Entry:
 
 
 @dataclass(frozen=True)
+class Proved:
+    """Which parts of a doubtful tool's input schema hold. The rest only fills the gaps."""
+
+    names: bool = False
+    """The tool has exactly the parameters that the schema has."""
+    required: frozenset[str] = frozenset()
+    """The parameters of which it is known whether they are required."""
+    types: frozenset[str] = frozenset()
+    defaults: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
 class Doubt:
     """Something that the scan could not prove, and that running the code would settle."""
 
@@ -105,6 +117,9 @@ class Doubt:
     toolset: str | None = None
     entry: Entry | None = None
     """What the scan does know of the tool, if it is about one. Its description is None if that is unknown."""
+    is_named: bool = False
+    """The entry has the tool's real name, not just its label for the `omit` setting."""
+    proved: Proved = Proved()
 
 
 @dataclass
@@ -115,8 +130,6 @@ class Catalog:
     findings: list[Finding] = field(default_factory=list)
     frameworks: dict[str, str] = field(default_factory=dict)
     """The version that the scan assumed for each framework in use."""
-    unproved_toolsets: dict[str, str | None] = field(default_factory=dict)
-    """The toolset of each `unresolved` tool. A JSON definition that replaces the tool joins that toolset."""
     doubts: list[Doubt] = field(default_factory=list)
     servers: dict[str, str | None] = field(default_factory=dict)
     """The toolsets that the package's own code makes, each with its `module:variable` if a module holds it."""

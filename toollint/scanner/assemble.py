@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from toollint.core.catalog import Catalog, Entry
+from toollint.core.catalog import Catalog, Doubt, Entry, Proved
 from toollint.core.config import ScanSettings
 from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
@@ -12,8 +12,13 @@ from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.values import Unknown
 from toollint.scanner.inputs import FileFilter
+from toollint.scanner.partial import PartialDefinition, define_partly
+from toollint.scanner.registration.drafts import Draft
 from toollint.scanner.registration.host import ScanHost
 from toollint.scanner.registration.placement import Placed
+
+CAPTURE_FIRST = "Run `toollint capture` to record what the running code lists."
+_MAX_COMPARED = 16
 
 
 class Assembler:
@@ -45,13 +50,13 @@ class Assembler:
         try:
             made = self._distinct(group)
         except UnprovedError as error:
-            self._report(group[0], error)
+            self._report(group, error)
             return
         for entry, definition in made:
             self.catalog.entries.append(entry)
             if definition.output_doubt and (place := entry.place):
                 message = f"'{label}' has no output schema in the contract: {definition.output_doubt}"
-                remedy = "Return a type that the package itself defines, or give the output schema explicitly."
+                remedy = f"{CAPTURE_FIRST} Or return a type that the package defines, or give the output schema."
                 self.catalog.findings.append(
                     Finding("unresolved_output", Severity.WARNING, message, [label], places=[place], remedy=remedy)
                 )
@@ -74,47 +79,75 @@ class Assembler:
         return made[:1]
 
     def _define(self, placed: Placed) -> Definition:
-        draft, hidden = placed.draft, frozenset(self._settings.hidden_parameters)
-        signature = draft.signature
+        draft = placed.draft
+        if doubt := _first_unknown(draft.doubt, placed.name, self._signature_doubt(draft)):
+            raise UnprovedError.of(doubt)
+        if draft.way is None or not isinstance(placed.name, str):
+            raise UnprovedError("it has no name", draft.site)
+        try:
+            with self._host.machine.afresh():
+                return draft.way.define(self._request(draft, placed.name))
+        except (ExhaustedError, RecursionError):
+            raise UnprovedError("its types are too large or too deeply nested", draft.site) from None
+
+    def _signature_doubt(self, draft: Draft) -> Unknown | None:
+        signature, hidden = draft.signature, self._settings.hidden_parameters
         # Each parameter in `hidden-parameters` accounts for one wrapper or subclass that changes the signature.
         is_explained = signature and sum(each.name in hidden for each in signature.parameters) >= (
             len(signature.rewriters) or 1
         )
-        doubts = [draft.doubt, placed.name, *([] if is_explained else [draft.override, signature and signature.doubt])]
-        if doubt := next((each for each in doubts if isinstance(each, Unknown)), None):
-            raise UnprovedError.of(doubt)
-        if draft.way is None or not isinstance(placed.name, str):
-            raise UnprovedError("it has no name", draft.site)
-        machine, version = self._host.machine, self._versions[draft.framework]
-        request = ToolRequest(
-            placed.name, draft.options, signature, draft.target, draft.site, version, hidden, machine, self._host.types
-        )
-        try:
-            with machine.afresh():
-                return draft.way.define(request)
-        except (ExhaustedError, RecursionError):
-            raise UnprovedError("its types are too large or too deeply nested", draft.site) from None
+        return None if is_explained else _first_unknown(draft.override, signature and signature.doubt)
 
-    def _report(self, placed: Placed, error: UnprovedError) -> None:
-        draft, label = placed.draft, _label(placed)
+    def _request(self, draft: Draft, name: str) -> ToolRequest:
+        host, version = self._host, self._versions[draft.framework]
+        hidden = frozenset(self._settings.hidden_parameters)
+        return ToolRequest(
+            name, draft.options, draft.signature, draft.target, draft.site, version, hidden, host.machine, host.types
+        )
+
+    def _partly(self, group: list[Placed]) -> PartialDefinition:
+        """Return what is known of a tool. Where it has several registrations, only what they agree on is proved."""
+        compared = group[:_MAX_COMPARED]
+        first, *others = (define_partly(each.draft, self._request(each.draft, _label(each))) for each in compared)
+        definition, proved = first.definition, first.proved
+        is_sure = compared == group and not any(each.draft.doubt for each in group)
+        if not is_sure or any(each.definition.description != definition.description for each in others):
+            definition = replace(definition, description=None)
+        if (
+            not is_sure
+            or any(self._signature_doubt(each.draft) for each in group)
+            or any((each.definition.input_schema, each.proved) != (definition.input_schema, proved) for each in others)
+        ):
+            definition, proved = replace(definition, input_schema={"type": "object"}), Proved()
+        return PartialDefinition(definition, proved)
+
+    def _report(self, group: list[Placed], error: UnprovedError) -> None:
+        placed = group[0]
+        draft, label, is_named = placed.draft, _label(placed), isinstance(placed.name, str)
         omit = f"`omit = [{json.dumps(label, ensure_ascii=False)}]` under [tool.toollint]"
-        if isinstance(placed.name, str) or draft.qualname:
+        if is_named or draft.qualname:
             subject, tools = f"'{label}'", [label]
-            self.catalog.unproved_toolsets[label] = placed.toolset
-            remedy = f"Make it static, or define the tool in tools/{label}.json, or leave it out with {omit}."
+            remedy = f"Or make it static, define the tool in tools/{label}.json, or leave it out with {omit}."
         else:
             subject, tools = f"what `{draft.site.code}` registers", []
-            remedy = f"Register each tool explicitly, or set {omit} and define these tools in tools/*.json."
-        if draft.framework.name in ("mcp", "fastmcp"):
-            remedy += " To capture the running server: `toollint export CONFIG --to mcp > tools/captured.json`."
+            remedy = f"Or register each tool explicitly, or set {omit} and define these tools in tools/*.json."
         if draft.override or (draft.signature and draft.signature.doubt):
-            remedy = f"If parameters are only removed, list them in `hidden-parameters`. {remedy}"
+            remedy += " If parameters are only removed, list them in `hidden-parameters`."
         if draft.signature and (draft.signature.doubt or isinstance(draft.signature.doc, Unknown)):
             remedy += ' A decorator that changes nothing else can be declared: `decorators = { NAME = "unchanged" }`.'
         places = list(dict.fromkeys(site.place for site in (error.site, draft.definition_site) if site))
-        self.catalog.findings.append(
-            unresolved(f"Cannot work out {subject}: {error.reason.rstrip('.')}.", places, remedy, tools)
-        )
+        message = f"Cannot work out {subject}: {error.reason.rstrip('.')}."
+        finding = unresolved(message, places, f"{CAPTURE_FIRST} {remedy}", tools)
+        doubt = Doubt(finding, draft.framework.name, placed.toolset)
+        if tools:
+            known = self._partly(group)
+            doubt = replace(doubt, entry=_entry(placed, known.definition), is_named=is_named, proved=known.proved)
+        self.catalog.findings.append(finding)
+        self.catalog.doubts.append(doubt)
+
+
+def _first_unknown(*values: object) -> Unknown | None:
+    return next((each for each in values if isinstance(each, Unknown)), None)
 
 
 def unresolved(message: str, places: list[Place], remedy: str, tools: list[str]) -> Finding:
@@ -153,7 +186,7 @@ def _order(placed: Placed) -> tuple[list[str], bool, int, int]:
 def _entry(placed: Placed, definition: Definition) -> Entry:
     site = placed.draft.definition_site
     spec = ToolSpec(
-        placed.name,
+        _label(placed),
         definition.description,
         definition.input_schema,
         definition.annotations,

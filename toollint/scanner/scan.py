@@ -5,12 +5,12 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from toollint.core.catalog import Catalog
+from toollint.core.catalog import Catalog, Doubt
 from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Severity
 from toollint.core.pyproject import requirement_name
-from toollint.scanner.assemble import Assembler, unresolved
+from toollint.scanner.assemble import CAPTURE_FIRST, Assembler, unresolved
 from toollint.scanner.definition.record import Framework, ServerClass
 from toollint.scanner.discovery.survey import Survey, entry_words
 from toollint.scanner.evaluator.modules import Modules
@@ -18,9 +18,10 @@ from toollint.scanner.frameworks import FRAMEWORKS, MARKERS, NAMES
 from toollint.scanner.inputs import FileFilter, Requirements, SourceFile
 from toollint.scanner.registration.declared_tools import declared_tools
 from toollint.scanner.registration.decorator_setting import UNCHANGED
+from toollint.scanner.registration.drafts import Toolset
 from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
-from toollint.scanner.registration.placement import place_tools
+from toollint.scanner.registration.placement import outermost, own_servers, place_tools
 
 
 def scan_python(
@@ -35,7 +36,7 @@ def scan_python(
     with _room_to_walk():
         explorer = Explorer(host, survey)
         explorer.run()
-        placed = place_tools(host, list(declared_tools(host, explorer)))
+        placed, labels = place_tools(host, list(declared_tools(host, explorer)))
         used = dict.fromkeys(each.draft.framework for each in placed)
         versions = {each: _version(each, settings, requirements, host) for each in used}
         assembler = Assembler(host, settings, {each: release for each, (_, release) in versions.items()})
@@ -45,8 +46,12 @@ def scan_python(
             modules.parse(file)
     catalog = assembler.catalog
     catalog.frameworks = {each.name: versions[each][0] for each in FRAMEWORKS if each in used and each is not MARKERS}
-    catalog.findings[:0] = _file_faults(modules, host, selection)
-    catalog.findings += _rewritten_servers(host)
+    abandoned, rewritten = list(_abandoned_blocks(modules, host, selection)), list(_rewritten_servers(labels))
+    faults = [*_file_faults(modules, selection), *abandoned]
+    catalog.findings[:0] = sorted(faults, key=lambda fault: (fault.places[0].file, fault.places[0].line or 0))
+    catalog.findings += (doubt.finding for doubt in rewritten)
+    catalog.doubts = [*map(Doubt, abandoned), *catalog.doubts, *rewritten]
+    catalog.servers = own_servers(host, labels)
     catalog.texts = _texts(catalog, modules)
     return catalog
 
@@ -64,17 +69,18 @@ def _version(
     return version, version_key(version)
 
 
-def _rewritten_servers(host: ScanHost) -> Iterator[Finding]:
-    remedy = "Compare the contract with the running server: `toollint diff --exact . CONFIG`, or `contract.check`."
-    for site in dict.fromkeys(each.rewritten_at for each in host.registry.toolsets if each.members):
-        if site:
-            message = f"`{site.code}` may change tools after they are registered. The contract has them as registered."
-            place = site.place
-            yield Finding("rewritten_tools", Severity.WARNING, message, places=[place], remedy=remedy)
+def _rewritten_servers(labels: dict[Toolset, str]) -> Iterator[Doubt]:
+    rewritten = {each.rewritten_at: each for each in labels if each.members and each.rewritten_at}
+    for site, toolset in rewritten.items():
+        message = f"`{site.code}` may change tools after they are registered. The contract has them as registered."
+        finding = Finding("rewritten_tools", Severity.WARNING, message, places=[site.place], remedy=CAPTURE_FIRST)
+        server = next(iter(outermost(toolset, list(labels))), toolset)
+        yield Doubt(finding, toolset.framework.name, labels[server])
 
 
 def _texts(catalog: Catalog, modules: Modules) -> dict[str, str]:
-    places = [place for entry in catalog.entries for place in (entry.place, *entry.parameter_places.values()) if place]
+    entries = [*catalog.entries, *(doubt.entry for doubt in catalog.doubts if doubt.entry)]
+    places = [place for entry in entries for place in (entry.place, *entry.parameter_places.values()) if place]
     wanted = {place.file for place in (*places, *(place for finding in catalog.findings for place in finding.places))}
     loaded = modules.loaded.values()
     return {module.file.shown: module.text for module in loaded if module.file and module.file.shown in wanted}
@@ -127,17 +133,27 @@ def _choose_modules(
     return frameworks
 
 
-def _file_faults(modules: Modules, host: ScanHost, selection: FileFilter) -> Iterator[Finding]:
+def _file_faults(modules: Modules, selection: FileFilter) -> Iterator[Finding]:
     paths = {file.shown: file.path for file in modules.files.values()}
-    faults = {place: f"{place.file} {reason.rstrip('.')}." for place, reason in modules.faults.items()}
+    for place, reason in modules.faults.items():
+        if selection.takes(path := paths[place.file]):
+            yield unresolved(f"{place.file} {reason.rstrip('.')}.", [place], f"Mend the file or, {_exclude(path)}", [])
+
+
+def _abandoned_blocks(modules: Modules, host: ScanHost, selection: FileFilter) -> Iterator[Finding]:
+    sites = {}
     for site in modules.abandoned:
         body = getattr(site.node, "body", None)
         if host.relevance.block_matters(site.module, body if isinstance(body, list) else [site.node]):  # type: ignore[list-item]
-            faults[site.place] = f"`{site.code}` may register tools, and is too long or deep to work out."
-    for place, message in sorted(faults.items(), key=lambda fault: (fault[0].file, fault[0].line or 0)):
-        if selection.takes(path := paths[place.file]):
-            remedy = f'Mend the file or, if it holds no tools, set `exclude = ["{path}"]` under [tool.toollint].'
-            yield unresolved(message, [place], remedy, [])
+            sites[site.place] = site
+    for place, site in sites.items():
+        if site.module.file and selection.takes(path := site.module.file.path):
+            message = f"`{site.code}` may register tools, and is too long or deep to work out."
+            yield unresolved(message, [place], f"{CAPTURE_FIRST} Or simplify the file or, {_exclude(path)}", [])
+
+
+def _exclude(path: str) -> str:
+    return f'if it holds no tools, set `exclude = ["{path}"]` under [tool.toollint].'
 
 
 @contextmanager

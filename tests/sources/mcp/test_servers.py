@@ -182,7 +182,7 @@ def test_a_capture_stands_in_for_only_what_the_scan_lacks(shell):
     configure(shell, local={"command": sys.executable, "args": ["garden/__init__.py"]})
     before = shell.run("validate")
     assert before.exit_code == 1
-    assert "toollint export CONFIG --to mcp" in " ".join(before.stdout.split())
+    assert "toollint capture" in " ".join(before.stdout.split())
     shell.write({"tools/captured.json": export(shell, "mcp.json")[0].stdout})
     after = shell.run("validate")
     assert after.exit_code == 0, after.output

@@ -11,6 +11,7 @@ from toollint.scanner.evaluator.values import Site, Unknown, Value, as_unknown
 from toollint.scanner.inputs import FileFilter
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
 from toollint.scanner.registration.host import ScanHost
+from toollint.scanner.registration.registry import serves
 
 MAX_TOOLS = 25_000
 MAX_MOUNTS = 64
@@ -23,7 +24,8 @@ class Placed:
     toolset: str | None
 
 
-def place_tools(host: ScanHost, declared: list[Draft]) -> list[Placed]:
+def place_tools(host: ScanHost, declared: list[Draft]) -> tuple[list[Placed], dict[Toolset, str]]:
+    """Return the tools, and the label of every toolset."""
     registry = host.registry
     by_class = {draft.cls: draft for draft in declared}
     for toolset, cls in registry.adopted:
@@ -50,7 +52,27 @@ def place_tools(host: ScanHost, declared: list[Draft]) -> list[Placed]:
             placed.append(Placed(draft, _own_name(draft), labels[nearest] if nearest else draft.framework.name))
         elif not draft.is_served and not _is_callers(draft):
             placed.append(Placed(draft, _own_name(draft), draft.framework.toolset))
-    return placed if len(placed) <= MAX_TOOLS else _within_limit(placed, host.settings)
+    return placed if len(placed) <= MAX_TOOLS else _within_limit(placed, host.settings), labels
+
+
+def own_servers(host: ScanHost, labels: dict[Toolset, str]) -> dict[str, str | None]:
+    """Return the labels of the outermost toolsets that the package makes, each with a `module:variable` for it."""
+    own = {id(each): each for each in labels if each.site and not each.is_mounted}
+    holders = [
+        (toolset.site is not None and toolset.site.module is not module, labels[toolset], f"{module.name}:{name}")
+        for module in (host.machine.modules.loaded.values() if own else ())
+        for name, value in module.scope.names.items()
+        if name in module.assignments and (toolset := own.get(id(handle_of(value))))
+    ]
+    servers: dict[str, str | None] = dict.fromkeys(labels[each] for each in own.values())
+    for _, label, variable in sorted(holders, key=lambda holder: holder[0]):
+        servers[label] = servers[label] or variable
+    return servers
+
+
+def outermost(toolset: Toolset, toolsets: list[Toolset]) -> list[Toolset]:
+    """Return the toolsets that serve this one's tools: itself or, if it is mounted, those that mount it."""
+    return [each for each in toolsets if not each.is_mounted and serves(each, toolset)]
 
 
 def _within_limit(placed: list[Placed], settings: ScanSettings) -> list[Placed]:

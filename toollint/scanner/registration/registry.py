@@ -279,7 +279,7 @@ class Registry:
         options = _options(mount.positional, mount.renames, args, kwargs)
         prefix = text.join("", [options["prefix"], mount.separator], site) if options.get("prefix") else ""
         for child in map(handle_of, alternatives(options.get("server"))):
-            if isinstance(child, Toolset) and _serves(child, toolset):
+            if isinstance(child, Toolset) and serves(child, toolset):
                 doubt = Unknown(site, "mounts a server within itself")
                 self.add(Draft(toolset.framework, None, site, doubt=doubt), toolset)
             elif isinstance(child, Toolset):
@@ -297,7 +297,7 @@ class Registry:
             toolset.members = [each for each in toolset.members if not (isinstance(each, Draft) and each.name == name)]
 
 
-def _serves(outer: Toolset, inner: Toolset) -> bool:
+def serves(outer: Toolset, inner: Toolset) -> bool:
     """Tell whether `outer` is `inner`, or mounts it at any depth."""
     pending, seen = [outer], {outer}
     while pending and inner not in seen:

@@ -30,7 +30,7 @@ def collect(
     placed = [
         replace(
             entry,
-            spec=replace(entry.spec, toolset=scanned.unproved_toolsets.get(entry.spec.name) or entry.spec.toolset),
+            spec=replace(entry.spec, toolset=_unproved(scanned).get(entry.spec.name) or entry.spec.toolset),
         )
         for entry in written.entries
     ]
@@ -39,10 +39,14 @@ def collect(
     return replace(scanned, entries=scanned.entries + placed, findings=findings, texts=texts, notices=written.notices)
 
 
+def _unproved(scanned: Catalog) -> dict[str, str | None]:
+    return {doubt.entry.spec.name: doubt.toolset for doubt in scanned.doubts if doubt.entry}
+
+
 def _without_copies(written: list[Entry], scanned: Catalog) -> list[Entry]:
     """Drop captured tools that the scan also found, and give the rest the scan's name for their toolset."""
     resolved = {entry.spec.name: entry.spec.toolset for entry in scanned.entries}
-    known = resolved | scanned.unproved_toolsets
+    known = resolved | _unproved(scanned)
     toolsets = {each.spec.toolset: known[each.spec.name] for each in written if each.spec.name in known}
     return [
         replace(each, spec=replace(each.spec, toolset=toolsets.get(each.spec.toolset) or each.spec.toolset))
