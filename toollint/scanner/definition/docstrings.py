@@ -1,4 +1,7 @@
-"""Read Google, Sphinx and NumPy docstrings as people write them."""
+"""Read Google, Sphinx and NumPy docstrings as people write them.
+
+The listers load this file by its path into a project's Python, so it keeps to the standard library of Python 3.10.
+"""
 
 import inspect
 import re
@@ -11,10 +14,11 @@ _TITLE = rf"(?i:(?P<parameters>{_PARAMETERS})|(?P<dropped>{_DROPPED})|{_KEPT})"
 _HEADING = re.compile(rf"(?:\*\*)?{_TITLE}(?:\*\*)? ?:(?:\*\*|:)?(?: +(?P<rest>.*))?")
 _UNDERLINED_HEADING = re.compile(rf"{_TITLE}:?")
 _UNDERLINE = re.compile(r"-{3,}|={3,}")
-_FIELD = re.compile(r":(?P<kind>\w+)(?P<subject>(?: (?::\w+:`[^`]*`|[^:])*+)?):(?!`)(?P<text>.*)")
+_ROLE = r":\w+:`[^`]*`"
+_FIELD = re.compile(rf":(?P<kind>\w+)(?P<subject>(?: (?:{_ROLE}|[^:])*(?!{_ROLE}))?):(?!`)(?P<text>.*)")
 _PARAMETER_FIELDS = frozenset({"param", "parameter", "arg", "argument", "key", "keyword", "kwarg"})
 _DROPPED_FIELD = re.compile(rf"{_DROPPED}|[ry]?type|kwtype|except|exception")
-_NAME = r"[`*\\]*+[^\W\d]\w*+[`*]*+"
+_NAME = r"[`*\\]*[^\W\d]\w*[`*]*"
 _NAMES = rf"(?P<names>{_NAME}(?: *, *{_NAME})*)"
 _GOOGLE_ENTRY = re.compile(rf"(?:[-*•] +)?{_NAMES} *(?:\(.*?\) *|\[.*?\] *)?(?::(?!//)|(?<= )(?:--?|—) )(?P<text>.*)")
 _NUMPY_ENTRY = re.compile(rf"{_NAMES}(?: *\(.*\))? *(?::.*)?")

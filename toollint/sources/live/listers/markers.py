@@ -1,0 +1,68 @@
+"""Our own markers, described exactly as the scan describes them, and plain functions."""
+
+import functools
+import inspect
+import runpy
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .listing import Json, Lister, Listing, NotListable, innermost
+from .signatures import input_schema
+
+
+@functools.cache
+def _docstring_reader() -> Callable[[str | None], Any]:
+    """Load the scanner's own reader by its path, since toollint may not be importable. It needs only `re`."""
+    path = Path(__file__).parents[3] / "scanner" / "definition" / "docstrings.py"
+    reader: Callable[[str | None], Any] = runpy.run_path(str(path))["read_docstring"]
+    return reader
+
+
+def _given(description: str) -> str:
+    return inspect.cleandoc(description).strip() if "\n" in description else description
+
+
+def _has_receiver(function: Any) -> bool:
+    """Tell a method that was taken from its class, and so still has `self` or `cls`."""
+    owner = innermost(function).__qualname__.rpartition(".")[0]
+    first = next(iter(inspect.signature(function).parameters), None)
+    return bool(owner) and not owner.endswith("<locals>") and first in ("self", "cls")
+
+
+def _schema(function: Any, documented: dict[str, str], *, is_closed: bool) -> Json:
+    parameters = list(inspect.signature(function).parameters.values())[_has_receiver(function) :]
+    bound = function.keywords if isinstance(function, functools.partial) else {}
+    shown = [each for each in parameters if each.name not in bound]
+    return input_schema(shown, innermost(function), documented, is_closed=is_closed)
+
+
+def marked_function(function: Any, listing: Listing, *, is_closed: bool = True) -> None:
+    named = function.func if isinstance(function, functools.partial) else function
+    docstring = _docstring_reader()(named.__doc__ if is_closed else inspect.getdoc(named))
+    given = getattr(named, "__toollint_description__", None)
+    name = getattr(named, "__toollint_name__", None) or named.__name__
+    schema = _schema(function, docstring.parameters, is_closed=is_closed)
+    listing.add(name, docstring.description if given is None else _given(given), schema, function)
+
+
+def plain_function(function: Any, listing: Listing) -> None:
+    """Nothing says how an unmarked function is called, so its schema does not forbid other arguments."""
+    marked_function(function, listing, is_closed=False)
+
+
+def marked_class(tool: Any, listing: Listing) -> None:
+    """Describe an instance, or a class whose constructor needs arguments."""
+    cls = tool if isinstance(tool, type) else type(tool)
+    if not isinstance(tool.name, str) or not isinstance(tool.description, str | None):
+        raise NotListable("it has a name or description that only an instance knows. List an instance")
+    schema = _schema(tool.run, _docstring_reader()(tool.run.__doc__).parameters, is_closed=True)
+    listing.add(tool.name or cls.__name__, _given(tool.description or ""), schema, tool)
+
+
+def _spec(spec: Any, listing: Listing) -> None:
+    listing.add_entry(spec.to_mcp(), keywords=spec.keywords)
+
+
+MARKERS = Lister("toollint", tools={"toollint:Tool": marked_class, "toollint_runtime:Tool": marked_class})
+SPECS = Lister("", tools={"toollint:ToolSpec": _spec, "toollint_runtime:ToolSpec": _spec})

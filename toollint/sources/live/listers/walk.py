@@ -1,0 +1,228 @@
+"""Work out what a value is, and hand each of its parts to the right lister."""
+
+import functools
+import inspect
+from collections.abc import Iterable, Iterator, Mapping
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from .decorators import is_marked, registration_of
+from .definitions import is_definition, read_definition
+from .frameworks import LISTERS
+from .listing import (
+    Listing,
+    NotListable,
+    Reader,
+    Undescribed,
+    innermost,
+    is_class,
+    leave_out,
+    needs_no_arguments,
+    origin_of,
+    summary,
+)
+from .markers import marked_class, marked_function, plain_function
+from .servers import fastmcp_tool
+
+_ROLES = ("servers", "agents", "toolsets", "tools")
+
+
+class _Match(NamedTuple):
+    read: Reader
+    role: str = "tools"
+    kind: str = ""
+
+
+_KNOWN = {
+    key: _Match(read, role, lister.kind)
+    for lister in LISTERS
+    for role in _ROLES
+    for key, read in getattr(lister, role).items()
+}
+
+
+def collect(value: Any, *, calls_factories: bool, label: str = "", read_dict: Reader = read_definition) -> Listing:
+    """List a value. A member that cannot be described is a fault; a server or agent that fails raises its own error."""
+    walk = _Walk(read_dict)
+    try:
+        if calls_factories and _is_factory(value):
+            name, value = _name_of(value, label), walk.listing.wait(value())
+            if not _is_function(value) and walk.match(value) is None:
+                raise NotListable(f"it is the function `{name}`, and what that returns is {_what(value)}")
+        walk.root(value, label)
+    finally:
+        walk.listing.close()
+    return walk.listing
+
+
+class _Walk:
+    def __init__(self, read_dict: Reader) -> None:
+        self.listing = Listing()
+        self._read_dict = read_dict
+        self._open: list[int] = []
+
+    def root(self, value: Any, label: str) -> None:
+        match = self.match(value)
+        if match is None:
+            raise NotListable(f"it is {_what(value)}")
+        if match.read is plain_function and (decorator := registration_of(value)) and "." in decorator:
+            raise NotListable(f"it is one tool, registered with `{decorator}`. Name the server or agent that holds it")
+        if match.role == "tools":
+            self._member(value, label)
+        else:
+            self._read(value, match, label)
+
+    def _member(self, value: Any, label: str) -> None:
+        listing = self.listing
+        named = listing.server, listing.instructions
+        try:
+            if (match := self.match(value)) is None:
+                raise NotListable(f"it is {_what(value)}")
+            self._read(value, match, label)
+        except Exception as error:
+            origin = origin_of(value) if _is_function(value) else None
+            listing.faults.append(Undescribed(_name_of(value, label), summary(error), origin))
+        listing.server, listing.instructions = named
+
+    def _read(self, value: Any, match: _Match, label: str) -> None:
+        if id(value) in self._open:
+            return
+        self._open.append(id(value))
+        try:
+            self.listing.kinds.update(filter(None, [match.kind]))
+            members = match.read(value, self.listing)
+            for key, member in members.items() if isinstance(members, Mapping) else enumerate(members or ()):
+                self._member(member, f"{label}[{key!r}]")
+        finally:
+            self._open.pop()
+
+    def match(self, value: Any) -> _Match | None:
+        if isinstance(value, type):
+            return self._match_class(value)
+        if found := _by_class(type(value)) or _decorated(value):
+            return found
+        if isinstance(value, ModuleType):
+            return _Match(self._module, "toolsets")
+        if _is_function(value):
+            return _Match(plain_function)
+        if isinstance(value, Mapping):
+            return _Match(self._read_dict) if is_definition(value) else _Match(lambda each, _: each, "toolsets")
+        if methods := _tool_methods(type(value)):
+            return _Match(lambda each, _: [getattr(each, name) for name in methods], "toolsets")
+        for name in ("tools", "get_tools"):  # A `ToolSource`, or a toolkit.
+            if callable(method := getattr(value, name, None)):
+                return _Match(lambda _, listing: listing.wait(method()), "toolsets")
+        if isinstance(value, set | frozenset):  # Its own order differs from run to run.
+            return _Match(lambda each, _: sorted(each, key=lambda member: _name_of(member, "")), "toolsets")
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes) and not hasattr(value, "model_fields"):
+            return _Match(lambda each, _: each, "toolsets")
+        return None
+
+    def _match_class(self, cls: type) -> _Match | None:
+        found, methods = _by_class(cls), _tool_methods(cls)
+        if found is None:
+            return _Match(lambda *_: [getattr(cls, name) for name in methods], "toolsets") if methods else None
+        if needs_no_arguments(cls):
+            return found._replace(read=lambda _, listing: found.read(cls(), listing))
+        return found if found.read is marked_class else found._replace(read=_refuse_class)
+
+    def _module(self, module: ModuleType, listing: Listing) -> None:
+        """List a module's tools once each, however many of its names and agents hold them."""
+        found = dict(self._held_by(module))
+        servers = {id(vars(module)[name]): name for name, match in found.items() if match.role == "servers"}
+        if len(servers) > 1:
+            names = ", ".join(f"`{name}`" for name in servers.values())
+            raise NotListable(f"it is a module with several servers: {names}. Name one of them")
+        holders = {match.kind: match.role for role in _ROLES[1::-1] for match in found.values() if match.role == role}
+        start = len(listing.tools)
+        for name, match in found.items():
+            # A server or an agent may rename or withhold the tools and toolsets that it is given.
+            holder = holders.get(match.kind) or (holders.get("fastmcp") if match.kind == "mcp" else None)
+            if match.role == "servers":
+                self._read(vars(module)[name], match, name)
+            elif match.role == "agents" or holder is None or (holder, match.role) == ("agents", "tools"):
+                self._member(vars(module)[name], name)
+        if isinstance(spec := vars(module).get("TOOL_SPEC"), Mapping):
+            listing.kinds.add("strands")
+            self._member(spec, "TOOL_SPEC")
+        added = listing.tools[start:]
+        listing.tools[start:] = {repr(each.tool): each for each in added}.values()
+
+    def _held_by(self, module: ModuleType) -> Iterator[tuple[str, _Match]]:
+        values = dict(vars(module))
+        instantiated = {type(each) for each in values.values()}
+        for name, value in values.items():
+            if isinstance(value, type):
+                is_own = f"{value.__module__}.".startswith(f"{module.__name__}.")
+                is_idle = inspect.isabstract(value) or value in instantiated or _is_only_a_base(value)
+                match = self._match_class(value) if is_own and not is_idle else None
+                match = match if match and match.role in ("tools", "toolsets") else None
+            else:
+                match = _by_class(type(value)) or _decorated(value)
+                match = match or (self.match(value) if _tool_methods(type(value)) else None)
+            if match and match.read is not leave_out:
+                yield name, match
+
+
+def _by_class(cls: type) -> _Match | None:
+    """The nearest base decides, since a framework may derive its server or agent from its toolset or tool."""
+    for base in cls.__mro__:
+        for key, match in _KNOWN.items():
+            if is_class(base, key):
+                return match
+    return None
+
+
+def _decorated(value: Any) -> _Match | None:
+    """Recognise a function whose decorator handed it back."""
+    if not _is_function(value):
+        return None
+    if type(getattr(value, "__fastmcp__", None)).__name__ == "ToolMeta":
+        return _Match(fastmcp_tool, kind="fastmcp")
+    return _Match(marked_function, kind="toollint") if is_marked(value) else None
+
+
+def _tool_methods(cls: type) -> list[str]:
+    members = {name: each for base in reversed(cls.__mro__[:-1]) for name, each in vars(base).items()}
+    functions = {
+        name: each.__func__ if isinstance(each, staticmethod | classmethod) else each for name, each in members.items()
+    }
+    return [name for name, each in functions.items() if inspect.isfunction(each) and _decorated(each)]
+
+
+def _is_only_a_base(cls: type) -> bool:
+    return bool(type.__subclasses__(cls)) and _by_class(cls) is not None and not _declared_name(cls)
+
+
+def _declared_name(cls: type) -> bool:
+    field = getattr(cls, "model_fields", {}).get("name")
+    name = getattr(field, "default", None) or getattr(cls, "name", None)
+    return isinstance(name, str) and bool(name)
+
+
+def _refuse_class(cls: type, listing: Listing) -> None:
+    raise NotListable("it is a class whose constructor needs arguments. List an instance")
+
+
+def _is_function(value: Any) -> bool:
+    kinds = (inspect.isfunction, inspect.ismethod, inspect.isbuiltin)
+    is_wrapper = isinstance(value, functools.partial) or inspect.getattr_static(value, "__wrapped__", None) is not None
+    return any(test(value) for test in kinds) or (
+        is_wrapper and callable(value) and inspect.isroutine(innermost(value))
+    )
+
+
+def _is_factory(value: Any) -> bool:
+    is_plain = _is_function(value) and not (_by_class(type(value)) or _decorated(value) or registration_of(value))
+    return is_plain and needs_no_arguments(value)
+
+
+def _name_of(value: Any, label: str) -> str:
+    name = value.get("name") if isinstance(value, Mapping) else getattr(value, "name", None)
+    name = name or getattr(value, "__toollint_name__", None) or getattr(value, "__name__", None)
+    return name if isinstance(name, str) else label or type(value).__name__
+
+
+def _what(value: Any) -> str:
+    kind = f"the class {value.__name__}" if isinstance(value, type) else f"of the type {type(value).__name__}"
+    return f"{'None' if value is None else kind}, which is not a tool, a toolset, an agent or a server"
