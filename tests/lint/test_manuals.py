@@ -8,6 +8,7 @@ from toollint.builds.pipeline import collect, validate_project
 from toollint.core.config import load_settings
 from toollint.lint import RULES
 from toollint.lint import run as lint
+from toollint.lint.rules.reported_by_capture import MANUALS as CAPTURE_RULES
 from toollint.scanner.inputs import SourceFile
 from toollint.sources.python.requirements import read_requirements
 
@@ -17,7 +18,7 @@ SETTINGS = re.compile(r"^With:\n\n```toml\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("verdict", ["Bad", "Good"])
-@pytest.mark.parametrize("name", [name for name in RULES if name not in BUILD_RULES])
+@pytest.mark.parametrize("name", [name for name in RULES if name not in (*BUILD_RULES, *CAPTURE_RULES)])
 def test_a_manuals_examples_do_as_it_says(name, verdict, tmp_path):
     language, text = {found[1]: found.group(2, 3) for found in EXAMPLE.finditer(RULES[name].manual)}[verdict]
     path = tmp_path / ("tools/garden.json" if language == "json" else "garden.py")

@@ -17,7 +17,13 @@ from toollint.core.report import LintReport
 from toollint.runtime import ToolSpec
 from toollint.runtime.contract import stored
 from toollint.runtime.spec import Json
+from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
+from toollint.sources.python.capture import committed_capture
 from toollint.sources.python.collect import collect
+from toollint.sources.python.requirements import read_requirements
+
+_INCOMPLETE = ("unresolved", "stale_capture", "unshipped_file", "contract_placement")
+"""The errors after which a contract may be untrue, or have no place."""
 
 
 @dataclass(frozen=True)
@@ -43,8 +49,9 @@ def contract_document(catalog: Catalog, settings: ScanSettings) -> Json:
     scan = {
         "settings": scan_settings_to_json(settings),
         "frameworks": dict(sorted(catalog.frameworks.items())),
-        "fromJson": [entry.spec.name for entry in catalog.entries if entry.authoring is None],
+        "fromJson": [entry.spec.name for entry in catalog.entries if not (entry.authoring or entry.is_captured)],
         "omitted": sorted(catalog.omitted),
+        **({"capture": catalog.capture} if catalog.capture else {}),
     }
     return stored.new_document([entry.spec.to_mcp() for entry in catalog.entries], scan)
 
@@ -66,16 +73,24 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
         if record is None:
             return _check(shipment, overrides)
         inputs = sdist.input_hashes(shipment)
-        if inputs == record.inputs:
+        if inputs == record.inputs and _is_capture_fresh(shipment):
             return _reused(record)
         verdict = _check(shipment)
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     # Some files change with every build, such as a generated version module. The record holds if the tools are equal.
-    complete = not any(finding.check in ("unresolved", "contract_placement") for finding in verdict.report.errors)
+    complete = not any(finding.check in _INCOMPLETE for finding in verdict.report.errors)
     reused = _reused(record)
     same_tools = [entry.spec for entry in verdict.report.entries] == [entry.spec for entry in reused.report.entries]
     return reused if complete and same_tools and record.has_settings_of(inputs) else verdict
+
+
+def _is_capture_fresh(shipment: Shipment) -> bool:
+    """The record's hashes cover modules alone, and a capture depends on data files too."""
+    if not (shipment.root / CAPTURE_NAME).exists():
+        return True
+    committed = committed_capture(shipment.root, load_settings(shipment.root), read_requirements(shipment.root))
+    return committed is None or not committed.staleness()
 
 
 def _reused(record: sdist.Record) -> Verdict:
@@ -87,11 +102,15 @@ def _reused(record: sdist.Record) -> Verdict:
 
 def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Verdict:
     from toollint.builds.notes import dependency_notes
-    from toollint.sources.python.requirements import read_requirements
 
     settings = replace(load_settings(shipment.root), **overrides or {})
     requirements = read_requirements(shipment.root)
     catalog = collect(shipment.modules, shipment.root, settings, requirements, for_build=True)
+    if catalog.capture and (committed := committed_capture(shipment.root, settings, requirements)):
+        from toollint.builds.capture.in_wheel import shipment_faults
+
+        is_stale = any(finding.check == "stale_capture" for finding in catalog.findings)
+        catalog.findings += shipment_faults(committed, shipment, is_stale=is_stale)
     if not catalog.entries and not any(finding.severity is Severity.ERROR for finding in catalog.findings):
         catalog.findings.append(_no_tools(shipment))
     try:
@@ -115,7 +134,9 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
 
 
 def _place(shipment: Shipment, catalog: Catalog, settings: Settings) -> str:
-    tool_files = {entry.spec.file for entry in catalog.entries if entry.authoring and entry.spec.file}
+    tool_files = {
+        entry.spec.file for entry in catalog.entries if (entry.authoring or entry.is_captured) and entry.spec.file
+    }
     path = contract_path(shipment, tool_files, settings.package)
     if occupant := shipment.files.get(path):
         ensure_replaceable(occupant.location, occupant.shown)

@@ -10,6 +10,7 @@ from toollint.core.config import baseline_file
 from toollint.core.pyproject import read_pyproject, table
 from toollint.runtime import ContractError
 from toollint.runtime.contract import stored
+from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
 from toollint.sources.python.tools_folder import tools_folder_files
 
 RECORD_NAME = "toollint-sdist.json"
@@ -39,6 +40,7 @@ def carried_files(root: Path) -> dict[str, Path]:
     baseline, contract = settings.get("baseline"), settings.get("compatible-with")
     for file in (
         baseline_file(root, baseline if isinstance(baseline, str) else None),
+        root / CAPTURE_NAME,
         root / contract if isinstance(contract, str) else None,
     ):
         if file and file.is_file() and file.is_relative_to(root) and ".." not in file.relative_to(root).parts:
@@ -47,7 +49,7 @@ def carried_files(root: Path) -> dict[str, Path]:
 
 
 def input_hashes(shipment: Shipment) -> dict[str, str]:
-    """Hash the shipped modules, `tools/*.json`, the baseline and the settings as written.
+    """Hash the shipped modules, `tools/*.json`, the capture, the baseline and the settings as written.
 
     Lock files are not inputs here: many sdists leave them out, and the contract records the versions that it assumed.
     """

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toollint.builds.archives import record_hash
+from toollint.builds.capture.in_wheel import RecordedCapture
 from toollint.core.catalog import Catalog
-from toollint.core.config import scan_settings_from_json
+from toollint.core.config import Profile, scan_settings_from_json
 from toollint.core.errors import InputError
-from toollint.core.findings import Severity
+from toollint.core.findings import Place, Severity
 from toollint.runtime import ContractError, ContractTooNew, ToolSpec
 from toollint.runtime.contract import stored
 from toollint.runtime.schema import canonical, same_text
@@ -20,6 +21,8 @@ from toollint.runtime.spec import Json
 from toollint.scanner import Requirements, SourceFile, scan_python
 from toollint.scanner.frameworks import FRAMEWORKS
 from toollint.sources.documents.json_document import JsonDocument
+from toollint.sources.python.capture.join import join
+from toollint.sources.python.capture.stored import DamagedCapture
 from toollint.sources.wheel import WheelContents, installed_files, open_wheel
 
 _ABSENT = (
@@ -38,6 +41,12 @@ class Verification:
     from_json: list[str] = field(default_factory=list)
     """Tools that were written in JSON. The wheel has no source for them, so only hashes vouch for them."""
     faults: list[str] = field(default_factory=list)
+    proved: list[str] = field(default_factory=list)
+    """What the check shows of a captured contract, and what it cannot, in sentences."""
+    profiles: dict[str, Profile] = field(default_factory=dict)
+    """Those that a captured contract was made with."""
+    servers: dict[str, str | None] = field(default_factory=dict)
+    """The servers that the scan found, as in a catalog."""
 
 
 def verify_wheel(path: Path) -> Verification:
@@ -88,6 +97,18 @@ def _verify(file: SourceFile, modules: list[SourceFile], wheel: WheelContents) -
         } if all(isinstance(each, str) for each in (*versions.values(), *names, *omitted)):
             result.from_json = names
             catalog = _rescan(modules, settings, versions, wheel.requirements)
+            result.servers = catalog.servers
+            if "capture" in document["scan"]:
+                try:
+                    recorded = RecordedCapture.of(document["scan"]["capture"], document["tools"], file.path)
+                except DamagedCapture as error:
+                    result.faults.append(f"edited: {file.path} {error}.")
+                    return result
+                result.profiles, result.proved = recorded.profiles, list(recorded.proved())
+                result.faults += recorded.faults(wheel)
+                # The definitions of the tools that `omit` names are not in the contract, so the join cannot see them.
+                catalog = join(catalog, recorded.capture, (), lambda *_: Place(file.shown))
+                catalog.omitted = [*catalog.omitted, *omitted]
             result.faults += _differences(result, catalog, omitted)
         case _:
             result.faults.append(f"edited: {file.path} lacks the record of how its tools were found.")

@@ -92,9 +92,21 @@ def load_settings(root: Path) -> Settings:
             raise InputError(f"{file}: tool.toollint.{key} must be a relative path inside the project, for its sdist.")
     if any(len(names) < 2 for names in settings.allowed_overlaps):
         raise InputError(f'{file}: tool.toollint.allowed-overlaps needs two or more names in each array: [["a", "b"]].')
+    for name, profile in settings.capture.items():
+        _check_profile(profile, f"{file}: tool.toollint.capture.{name}")
     if settings.embedder is None or settings.embedder in (MODEL, NO_MODEL):
         return settings
     return replace(settings, embedder=str(root / Path(settings.embedder).expanduser()))
+
+
+def _check_profile(profile: Profile, key: str) -> None:
+    if profile.object is None:
+        return
+    if profile.command:
+        raise InputError(f"{key} has both `command` and `object`. Keep one, or give each a profile of its own.")
+    module, _, name = profile.object.partition(":")
+    if not all(map(str.isidentifier, [*module.split("."), *name.split(".")])):
+        raise InputError(f'{key}.object must name a module and something in it, as in "shop.server:mcp".')
 
 
 def scan_settings_to_json(settings: ScanSettings) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from toollint.lint.rules import (
     overlap,
     parameters,
     reported,
+    reported_by_capture,
     sizes,
     target_names,
     target_schemas,
@@ -82,7 +83,7 @@ _ORDERED = [
         sizes.too_many_tools,
         sizes.token_budget,
     ),
-    *(Rule(name, cleandoc(manual)) for name, manual in reported.MANUALS.items()),
+    *(Rule(name, cleandoc(manual)) for name, manual in (reported.MANUALS | reported_by_capture.MANUALS).items()),
     *_checked(comments.invalid_ignore),
 ]
 RULES = {rule.name: rule for rule in _ORDERED}

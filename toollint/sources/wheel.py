@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.parser import BytesHeaderParser
@@ -35,6 +35,8 @@ class WheelContents:
     files: list[SourceFile]
     """Its modules, possible contracts, METADATA and RECORD."""
     requirements: Requirements
+    readers: Mapping[str, Callable[[], bytes]]
+    """A reader for each of its files, data included, by the path that it is installed under."""
 
 
 def read_archive(source: SourceArgument) -> SourceContents:
@@ -63,7 +65,12 @@ def open_wheel(path: Path, *, trusted: bool = True) -> Iterator[WheelContents]:
             raise InputError(f"{path}: not a wheel, as it has no .dist-info/METADATA. {remedy}")
         try:
             declared = BytesHeaderParser().parsebytes(metadata[0].read()).get_all("Requires-Dist", [])
-            yield WheelContents(files, Requirements(tuple(map(str, declared))))
+            readers = {
+                _LIBRARY_PREFIX.sub("", member.filename): partial(_read, archive, member)
+                for member in archive.infolist()
+                if not member.is_dir()
+            }
+            yield WheelContents(files, Requirements(tuple(map(str, declared))), readers)
         except OSError as error:
             raise InputError(f"{path}: not a readable wheel ({error.strerror or error}). {remedy}") from error
 
@@ -93,7 +100,7 @@ def _refuse_bomb(members: list[zipfile.ZipInfo], shown: str) -> None:
             )
     for member in members:
         # With other compression methods, zipfile cannot stop part-way through a file that lies about its size.
-        if member.filename.endswith(_READ) and member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{shown}: {member.filename!r} is neither stored nor deflated. Build the wheel again.")
 
 
@@ -121,7 +128,7 @@ def _members(archive: zipfile.ZipFile, shown: str) -> list[SourceFile]:
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(member) as stream:
-            return stream.read(MAX_BYTES)  # Bounded, since the declared size may be false.
+            return stream.read(min(member.file_size + 1, MAX_UNPACKED_BYTES))  # The declared size may be false.
     except _DAMAGE as error:
         raise OSError(0, f"damaged in the wheel: {error}") from error
 

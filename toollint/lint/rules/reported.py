@@ -2,6 +2,7 @@
 
 FIXED_RULES = {
     "unresolved": "the contract would silently lack a tool. To leave one out on purpose, list it in `omit`",
+    "stale_capture": "the contract would describe code that has changed. Run `toollint capture`",
     "no_tools": "there would be no contract to ship. Remove the build hook from a package that has no tools",
     "contract_placement": "the contract would have no place in the wheel. Choose one with `package`",
     "breaking_change": "the committed contract records what is accepted. Export it again, or drop `compatible-with`",

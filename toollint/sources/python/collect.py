@@ -8,6 +8,7 @@ from toollint.core.catalog import Catalog, Entry
 from toollint.core.config import Settings
 from toollint.scanner import Requirements, SourceFile, scan_python
 from toollint.sources.lists.tool_list import is_captured
+from toollint.sources.python.capture import committed_capture
 from toollint.sources.python.tools_folder import read_tools_folder
 
 
@@ -18,7 +19,9 @@ def collect(
 
     A JSON definition stands in for a tool of its name that the scan could not resolve.
     """
-    scanned = scan_python(files, settings, requirements, parse_all=for_build)
+    committed = committed_capture(root, settings, requirements)
+    scanned = scan_python(files, settings, committed.requirements if committed else requirements, parse_all=for_build)
+    scanned = committed.joined(scanned) if committed else scanned
     written = read_tools_folder(root, for_build=for_build)
     written.entries = _without_copies(written.entries, scanned)
     stand_ins = {entry.spec.name for entry in written.entries} - {entry.spec.name for entry in scanned.entries}

@@ -3,16 +3,21 @@
 import re
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from toollint.core.catalog import Catalog
 from toollint.core.config import Settings, load_settings
 from toollint.scanner import Requirements, SourceFile, scan_python
+from toollint.sources.python.capture import committed_capture
 from toollint.sources.python.collect import collect
 from toollint.sources.python.layout import FileSelection, enclosing_project, is_project, select_path, select_project
 from toollint.sources.python.requirements import read_requirements
 from toollint.sources.python.tools_folder import read_tools_folder, tools_folder_files
 from toollint.sources.python.walk import is_package
 from toollint.sources.reader import SourceArgument, SourceContents
+
+if TYPE_CHECKING:
+    from toollint.sources.python.capture.committed import CommittedCapture
 
 
 def read_python(source: SourceArgument) -> SourceContents:
@@ -57,6 +62,8 @@ def read_python_path(path: Path) -> SourceContents:
     if project is None:
         return SourceContents(scan_selection(selection, Settings(), Requirements()))
     settings, requirements = load_settings(project), read_requirements(project)
+    if committed := committed_capture(project, settings, requirements):
+        return SourceContents(_captured_at(selection, settings, committed), settings, root=project)
     catalog = scan_selection(selection, settings, requirements)
     unresolved = {name for finding in catalog.findings if finding.check == "unresolved" for name in finding.tools}
     if unresolved and tools_folder_files(project):  # Add only the JSON definitions that replace unresolved tools.
@@ -64,6 +71,16 @@ def read_python_path(path: Path) -> SourceContents:
         catalog = collect(files, project, narrowed, requirements, for_build=False)
         catalog.entries = [entry for entry in catalog.entries if entry.authoring or entry.spec.name in unresolved]
     return SourceContents(catalog, settings, root=project)
+
+
+def _captured_at(selection: FileSelection, settings: Settings, committed: "CommittedCapture") -> Catalog:
+    """A captured tool whose source the scan did not find belongs only to the package as a whole."""
+    catalog = committed.joined(scan_python(*_narrowed(selection, settings), committed.requirements))
+    if len(selection.chosen) < len(selection.files):
+        chosen = {file.path for file in selection.chosen}
+        catalog.entries = [entry for entry in catalog.entries if entry.spec.file in chosen]
+        catalog.capture = None
+    return catalog
 
 
 def scan_selection(selection: FileSelection, settings: Settings, requirements: Requirements) -> Catalog:

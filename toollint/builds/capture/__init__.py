@@ -1,0 +1,1 @@
+"""Run a project to capture its tools."""
