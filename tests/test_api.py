@@ -23,6 +23,7 @@ Contract.__len__()
 Contract.check(live_tools)
 Contract.digest
 Contract.export(target, *, strict=False, only=None)
+Contract.profiles
 Contract.resolve(name, *, instance=None)
 Contract.tools
 Contract.toolsets
@@ -46,10 +47,11 @@ ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, ti
     toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=())
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
+UnknownProfile < ContractError, KeyError, LookupError
 UnknownTool < ContractError, KeyError, LookupError
 UnknownToolset < ContractError, KeyError, LookupError
 discover()
-load(package, *, toolset=None)
+load(package, *, toolset=None, profile=None)
 tool(func=None, *, name=None, description=None)
 """
 # For each name: a function's parameters; an exception's bases; or a class's constructor, if public, and its members.
@@ -136,7 +138,7 @@ COMMANDS = {
     "validate": f"[PROJECT] {LINTING}",
     "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
-    "|openai-responses-strict|anthropic-strict --strict --toolset= --only= --timeout=",
+    "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --timeout=",
     "verify": "WHEELS...",
     "diff": "OLD NEW --exact --format=rich|markdown|json|sarif|github --timeout=",
     "tools": f"SOURCES... {LINTING} --threshold= --timeout=",

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+from dataclasses import replace
 
 import click
 
@@ -13,6 +14,7 @@ from toollint.core.findings import Severity
 from toollint.output.text import printable
 from toollint.runtime.contract.stored import dumps
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
+from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.sources.lists.tool_list import CAPTURED, is_captured, unknown_types
 
 
@@ -27,9 +29,12 @@ from toollint.sources.lists.tool_list import CAPTURED, is_captured, unknown_type
 )
 @click.option("--strict", is_flag=True, help="Use the target's strict mode, as its -strict name does.")
 @click.option("--toolset", metavar="NAME", help="Export only this toolset.")
+@click.option("--profile", metavar="NAME", help="Export only what this capture profile serves.")
 @click.option("--only", metavar="NAME", multiple=True, help="Export only this tool; repeat for several.")
 @options.timeout
-def command(sources: tuple[str, ...], target: str, strict: bool, toolset: str | None, only: tuple[str, ...]) -> None:
+def command(
+    sources: tuple[str, ...], target: str, strict: bool, toolset: str | None, profile: str | None, only: tuple[str, ...]
+) -> None:
     """Print the tools of each SOURCE as JSON, without linting them.
 
     What could be read and exported is printed even if the rest could not. The rest is named on stderr, and the exit
@@ -39,12 +44,15 @@ def command(sources: tuple[str, ...], target: str, strict: bool, toolset: str | 
         raise click.UsageError(f"--to {target} has no strict mode.")
     if toolset is not None and target == "contract":
         raise click.UsageError("A contract holds every toolset, so --toolset does not apply.")
+    if profile is not None and target == "contract":
+        raise click.UsageError("A contract holds every profile, so --profile does not apply.")
     if only and target == "contract":
         raise click.UsageError("A contract holds every tool, so --only does not apply.")
     resolved = steps.gather(sources)
     catalog = resolved.catalog
     try:
         entries = catalog.entries if toolset is None else _in_toolset(catalog.entries, toolset)
+        entries = entries if profile is None else _in_profile(entries, profile, catalog.capture)
         entries = _named(entries, only) if only else entries
     except InputError:
         steps.remark_on(catalog.findings)  # What is missing may be what could not be read.
@@ -66,6 +74,18 @@ def _in_toolset(entries: list[Entry], toolset: str) -> list[Entry]:
     if toolset not in known:
         raise InputError(f"There is no toolset named {toolset!r}. Found: {', '.join(map(repr, known)) or 'none'}.")
     return [entry for entry in entries if entry.spec.toolset == toolset]
+
+
+def _in_profile(entries: list[Entry], profile: str, capture: object) -> list[Entry]:
+    """Return a profile's tools as a package with only that profile would have them."""
+    known = profile_names(entry.spec for entry in entries) or profile_names((), capture)
+    if profile not in known:
+        raise InputError(f"There is no profile named {profile!r}. Found: {', '.join(map(repr, known)) or 'none'}.")
+    return [
+        replace(entry, spec=replace(entry.spec, conditional=False, profiles=())) if entry.spec.profiles else entry
+        for entry in entries
+        if is_in_profile(entry.spec, profile)
+    ]
 
 
 def _named(entries: list[Entry], names: tuple[str, ...]) -> list[Entry]:

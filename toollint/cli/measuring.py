@@ -34,7 +34,7 @@ common = options.together(
 
 def load_subject(sources: Sequence[str], settings: EvalSettings, overrides: bool = True) -> Subject:
     """Read the tools, apply their overrides, and say what was left out."""
-    catalog = steps.gather(sources).catalog
+    catalog = steps.with_one_definition_each(steps.gather(sources).catalog)
     steps.remark_on(catalog.findings)
     if not catalog.entries:
         raise InputError("There are no tools to measure. See what a SOURCE holds with `toollint tools`.")

@@ -48,7 +48,7 @@ def command(
         raise click.UsageError("QUERY is blank.")
     queries = _read_examples(examples) if examples else None
     resolved = steps.gather(sources)
-    tools = [entry.spec for entry in resolved.catalog.entries]
+    tools = [entry.spec for entry in steps.with_one_definition_each(resolved.catalog).entries]
     setting = resolved.settings.embedder if resolved.settings else None
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         picker = ToolPicker(tools, embedder=embedder or setting or AUTO, examples=queries)

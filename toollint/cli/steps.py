@@ -1,6 +1,7 @@
 """The steps that commands are made of."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NoReturn
 
@@ -8,7 +9,7 @@ import click
 
 from toollint.cli import console, options
 from toollint.compat import to_tool_def, tools_to_json
-from toollint.core.catalog import Catalog
+from toollint.core.catalog import Catalog, by_tool
 from toollint.core.files import encode, write_atomically
 from toollint.core.findings import Finding, Place, Severity
 from toollint.output.text import counted, printable
@@ -38,6 +39,15 @@ def gather(sources: Sequence[str], src: str | None = None) -> SourceContents:
         named = ", ".join(map(shown_source, sources or [src or str(Path.cwd())]))
         console.remark(f"No tools were found in {named}", label="warning")
     return resolved
+
+
+def with_one_definition_each(catalog: Catalog) -> Catalog:
+    """Keep the first definition of each tool that profiles define differently, since a model never sees two."""
+    tools = by_tool(catalog.entries)
+    if several := [f"'{first.spec.name}' as in '{first.spec.profiles[0]}'" for first, *others in tools if others]:
+        advice = "For one profile's tools, use the output of `toollint export SOURCE --to mcp --profile NAME`."
+        console.remark(printable(f"Profiles differ, so this uses {', '.join(several)}. {advice}"), label="note")
+    return replace(catalog, entries=[definitions[0] for definitions in tools])
 
 
 def write_tool_list(catalog: Catalog) -> str:

@@ -1,11 +1,12 @@
 """Tools gathered from any source, with what the checks need to know about where each came from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from toollint.core.findings import Finding, Notice, Place
 from toollint.runtime import ToolSpec
+from toollint.runtime.profiles import are_alternatives
 
 DEFAULT_TOOLSET = "default"
 """The toolset of our own markers and of `tools/*.json`."""
@@ -87,10 +88,13 @@ class Entry:
     def offered_with(self, other: "Entry") -> bool:
         """Tell whether a model is sure to see both tools: in one toolset, or in merged sources.
 
-        A Python tool that has no toolset does not count, since a user may load it without the others.
+        A Python tool that has no toolset does not count, since a user may load it without the others. Nor do
+        two that no profile lists together.
         """
         if self.source != other.source:
             return True
+        if are_alternatives([self.spec, other.spec]):
+            return False
         is_independent = self.spec.toolset is None and (self.authoring is not None or self.spec.file is not None)
         return self.spec.toolset == other.spec.toolset and not is_independent
 
@@ -105,6 +109,20 @@ class Proved:
     """The parameters of which it is known whether they are required."""
     types: frozenset[str] = frozenset()
     defaults: frozenset[str] = frozenset()
+
+
+def by_tool(entries: Iterable[Entry]) -> list[list[Entry]]:
+    """Group the definitions that different profiles give one tool. Every other entry is a group of its own."""
+    groups: list[list[Entry]] = []
+    firsts: dict[tuple[int, str | None, str], list[Entry]] = {}
+    for entry in entries:
+        group = firsts.setdefault((entry.source, entry.spec.toolset, entry.spec.name), [])
+        if group and not are_alternatives([each.spec for each in (*group, entry)]):
+            group = []
+        if not group:
+            groups.append(group)
+        group.append(entry)
+    return groups
 
 
 @dataclass(frozen=True)
@@ -135,6 +153,8 @@ class Catalog:
     """The toolsets that the package's own code makes, each with its `module:variable` if a module holds it."""
     capture: dict[str, Any] | None = None
     """What a contract records of the capture that was joined in."""
+    is_contract: bool = field(default=False, kw_only=True)
+    """It was read from a stored contract."""
     omitted: list[str] = field(default_factory=list)
     """Tools left out on purpose, by the `omit` setting."""
     texts: dict[str, str] = field(default_factory=dict)

@@ -4,13 +4,15 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
-from toollint.core.catalog import Catalog, Entry
+from toollint.core.catalog import Catalog, Entry, by_tool
 from toollint.core.findings import Finding, Severity
 from toollint.diff.changes import NOT_KNOWN, Comparison, Grade, differing, transition
+from toollint.diff.profiles import Definitions, ProfilePairing, as_listed, is_plain_list, named_profiles
 from toollint.diff.renames import probable_renames
 from toollint.diff.schemas import schema_changes
 from toollint.runtime import ToolSpec
 from toollint.runtime.schema import same_text, spelled
+from toollint.runtime.varying import reconciled
 
 _PROMISES = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
 """The value with which each hint promises something. MCP reads a missing hint as the opposite."""
@@ -29,35 +31,78 @@ _IDENTITIES: tuple[Callable[[ToolSpec], Hashable], ...] = (
 
 def compare(old: Catalog, new: Catalog, *, exact: bool = False) -> Comparison:
     """Grade every change. Breaking ones are errors, and with `exact` all are; so is whatever could not be read."""
-    pairs, removed, added = _paired(old.entries, new.entries)
+
+    def changes(before: Entry, after: Entry) -> list[Finding]:
+        specs = reconciled(before.spec, after.spec)
+        before, after = replace(before, spec=specs[0]), replace(after, spec=specs[1])
+        return [
+            *_labels(before, after),
+            *_hints(before, after),
+            *_schema(before, after, is_input=True),
+            *_unknown_types(before, after),
+            *_output(before, after, _unproved_output(old, before), _unproved_output(new, after), exact),
+        ]
+
+    def distance(before: Entry, after: Entry) -> int:
+        return len(changes(before, after))
+
+    if exact and is_plain_list(new) and not is_plain_list(old):
+        old, new = as_listed(old, new, distance), _without(new, old)
+    elif exact and is_plain_list(old) and not is_plain_list(new):
+        old, new = _without(old, new), as_listed(new, old, distance)
+    pairs, removed, added = _paired(by_tool(old.entries), by_tool(new.entries))
+    profiles = ProfilePairing(old, new, pairs, distance)
     findings = [*_unread(old, "OLD"), *_unread(new, "NEW")]
     findings += _membership(removed, added, old, new)
     toolsets = [{entry.spec.toolset for entry in side.entries} for side in (old, new)]
-    for before, after in pairs:
-        findings += _labels(before, after)
-        findings += _hints(before, after)
-        findings += _schema(before, after, is_input=True)
-        findings += _unknown_types(before, after)
-        findings += _output(before, after, _unproved_output(old, before), _unproved_output(new, after), exact)
-        was, now = before.spec.toolset, after.spec.toolset
+    for olds, news in pairs:
+        findings += _merged([(changes(before, after), names) for before, after, names in profiles.pairs(olds, news)])
+        findings += (_change(grade, news[0], text) for grade, text in profiles.listing_changes(olds, news))
+        was, now = olds[0].spec.toolset, news[0].spec.toolset
         if not exact and was and now and was != now and (was in toolsets[1] or now in toolsets[0]):
-            findings.append(_change(Grade.BREAKING, after, f"moved from the toolset '{was}' to '{now}'"))
+            findings.append(_change(Grade.BREAKING, news[0], f"moved from the toolset '{was}' to '{now}'"))
     if exact:
         findings = [replace(finding, severity=Severity.ERROR) for finding in findings]
     return Comparison(new.entries, findings)
 
 
-def _paired(old: list[Entry], new: list[Entry]) -> tuple[list[tuple[Entry, Entry]], list[Entry], list[Entry]]:
+def _without(listing: Catalog, contract: Catalog) -> Catalog:
+    """Drop from a plain list the tools that a contract leaves out on purpose."""
+    omitted = set(contract.omitted) - {entry.spec.name for entry in contract.entries}
+    return replace(listing, entries=[entry for entry in listing.entries if entry.spec.name not in omitted])
+
+
+def _merged(compared: list[tuple[list[Finding], list[str]]]) -> list[Finding]:
+    """Report each change to a tool's definitions once, naming its profiles unless it is in all of them."""
+    if len(compared) == 1:
+        return compared[0][0]
+    found: dict[str, tuple[Finding, list[str]]] = {}
+    for findings, names in compared:
+        for finding in findings:
+            found.setdefault(finding.message, (finding, []))[1].extend(names)
+    everywhere = {name for _, names in compared for name in names}
+    return [
+        finding
+        if set(names) == everywhere
+        else replace(finding, message=f"{finding.message.removesuffix('.')}, in {named_profiles(names)}.")
+        for finding, names in found.values()
+    ]
+
+
+def _paired(
+    old: list[Definitions], new: list[Definitions]
+) -> tuple[list[tuple[Definitions, Definitions]], list[Entry], list[Entry]]:
     olds, news = dict(enumerate(old)), dict(enumerate(new))
     pairs = {}
     for identity in _IDENTITIES:
         waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for index, entry in olds.items():
-            waiting[identity(entry.spec)].append(index)
-        for index, entry in list(news.items()):
-            if copies := waiting.get(identity(entry.spec)):
+        for index, tool in olds.items():
+            waiting[identity(tool[0].spec)].append(index)
+        for index, tool in list(news.items()):
+            if copies := waiting.get(identity(tool[0].spec)):
                 pairs[index] = olds.pop(copies.popleft()), news.pop(index)
-    return [pairs[index] for index in sorted(pairs)], list(olds.values()), list(news.values())
+    removed, added = ([tool[0] for tool in side.values()] for side in (olds, news))
+    return [pairs[index] for index in sorted(pairs)], removed, added
 
 
 def _gaps(catalog: Catalog) -> list[Finding]:

@@ -9,6 +9,7 @@ from toollint.core.catalog import Catalog, Entry, LostText
 from toollint.core.config import Settings
 from toollint.core.findings import Finding, Severity
 from toollint.lint.invisible import is_blank
+from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.runtime.schema import Schema, Subschema, subschemas
 
 _Result = TypeVar("_Result")
@@ -78,7 +79,9 @@ def offered_together(entries: Sequence[Entry]) -> bool:
     """Tell whether a model is sure to see at least two of these tools at once."""
     # Sorting puts tools that are offered together next to each other, so only neighbours need comparing.
     ordered = sorted(entries, key=lambda entry: (entry.source, entry.spec.toolset or "", entry.authoring is not None))
-    return any(first.offered_with(second) for first, second in pairwise(ordered))
+    profiles = profile_names(entry.spec for entry in entries)
+    lists = [ordered, *([entry for entry in ordered if is_in_profile(entry.spec, name)] for name in profiles)]
+    return any(first.offered_with(second) for listed in lists for first, second in pairwise(listed))
 
 
 def quoted_list(names: Sequence[str], limit: int = 6) -> str:

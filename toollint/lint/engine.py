@@ -1,6 +1,6 @@
 """Run the rules, then apply a project's ignore comments, its baseline and its severities, in that order."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,10 +44,22 @@ def run(catalog: Catalog, settings: Settings, *, for_build: bool, root: Path | N
 def _findings(context: Context, skipped: list[str]) -> list[Finding]:
     """Return what the rules find and what arose while the catalog was read, in the order of the rules."""
     checks = [rule.check for rule in RULES.values() if rule.check and rule.name not in skipped]
-    findings = [finding for check in checks for finding in check(context)]
+    findings = [finding for check in checks for finding in _once_for_each_tool(check(context))]
     findings += [finding for finding in context.catalog.findings if finding.check not in skipped]
     rank = {name: position for position, name in enumerate(RULES)}
     return sorted(findings, key=lambda finding: rank.get(finding.check, len(rank)))
+
+
+def _once_for_each_tool(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Drop a finding that repeats one about another profile's definition of the same tool."""
+    seen = set()
+    for finding in findings:
+        if any(entry.spec.profiles for entry in finding.entries):
+            tools = frozenset((entry.source, entry.spec.toolset, entry.spec.name) for entry in finding.entries)
+            if (key := (finding.severity, finding.message, finding.parameter, tools)) in seen:
+                continue
+            seen.add(key)
+        yield finding
 
 
 def _graded(finding: Finding, settings: Settings) -> Finding:

@@ -22,6 +22,7 @@ from toollint.lint.rules import (
     target_schemas,
     validity,
     values,
+    varying,
     wording,
 )
 
@@ -57,6 +58,7 @@ _ORDERED = [
         wording.description_repeats_name,
         wording.model_orders,
         wording.deprecated_tool,
+        varying.varying_text,
         hints.annotation_contradiction,
         overlap.semantic_overlap,
         validity.invalid_schema,

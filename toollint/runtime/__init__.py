@@ -13,6 +13,7 @@ from .errors import (
     ExportWarning,
     InvalidArguments,
     ToolNotResolvable,
+    UnknownProfile,
     UnknownTool,
     UnknownToolset,
 )
@@ -33,6 +34,7 @@ __all__ = [
     "Tool",
     "ToolNotResolvable",
     "ToolSpec",
+    "UnknownProfile",
     "UnknownTool",
     "UnknownToolset",
     "discover",

@@ -32,8 +32,12 @@ class UnknownToolset(_NotInContract):
     """The contract has no toolset of that name."""
 
 
+class UnknownProfile(_NotInContract):
+    """The contract has no capture profile of that name."""
+
+
 class AmbiguousTool(ContractError, LookupError):
-    """Several toolsets have a tool of that name."""
+    """Several toolsets or profiles have a tool of that name."""
 
 
 class InvalidArguments(ContractError, ValueError):

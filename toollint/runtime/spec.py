@@ -6,6 +6,11 @@ from typing import Any
 
 Json = dict[str, Any]
 
+_ARRAY_MARKS = (
+    ("profiles", "", "an array of names"),
+    ("varies", "/", 'an array of JSON pointers, such as ["/description"]'),
+)
+
 
 @dataclass(frozen=True)
 class ToolSpec:
@@ -58,6 +63,8 @@ class ToolSpec:
         """Read an entry of an MCP `tools/list` result."""
         meta = dict(entry.get("_meta") or {})
         ours = meta.pop("toollint", {})
+        if fault := misshapen_mark(ours):
+            raise ValueError(f"In the tool {entry['name']!r}, _meta.toollint.{fault[0]} must be {fault[1]}.")
         return cls(
             entry["name"],
             entry.get("description"),
@@ -70,9 +77,21 @@ class ToolSpec:
             qualname=ours.get("qualname"),
             meta=meta or None,
             conditional=bool(ours.get("conditional")),
-            profiles=tuple(ours.get("profiles", ())),
-            varies=tuple(ours.get("varies", ())),
+            profiles=tuple(ours.get("profiles") or ()),
+            varies=tuple(ours.get("varies") or ()),
         )
+
+
+def misshapen_mark(ours: Mapping[str, Any]) -> tuple[str, str] | None:
+    """Return the first of `conditional`, `profiles` and `varies` that has a wrong value, and what it must be."""
+    if not isinstance(ours.get("conditional"), bool | None):
+        return "conditional", "true or false"
+    for key, start, shape in _ARRAY_MARKS:
+        if (value := ours.get(key)) is not None and not (
+            isinstance(value, list | tuple) and all(isinstance(each, str) and each.startswith(start) for each in value)
+        ):
+            return key, shape
+    return None
 
 
 def _present(**fields: Any) -> Json:

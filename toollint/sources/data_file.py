@@ -52,7 +52,9 @@ def read_document(data: bytes, shown: str, path: Path | None = None) -> SourceCo
         except ContractError:
             pass  # An edited copy of a contract is still a tool list.
     entries = [_at_recorded_origin(entry) for entry in tools_in(document)]
-    return SourceContents(Catalog(entries, texts={shown: document.text}), contract=contract)
+    catalog = Catalog(entries, texts={shown: document.text}, is_contract=contract is not None)
+    catalog.omitted, catalog.capture = stored.scan_record(contract or {})
+    return SourceContents(catalog, contract=contract)
 
 
 def _is_openapi(value: object) -> bool:

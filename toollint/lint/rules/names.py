@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from toollint.core.catalog import Entry
+from toollint.core.catalog import Entry, by_tool
 from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding, offered_together, quoted_list
 
@@ -14,7 +14,8 @@ def duplicate_names(context: Context) -> Iterator[Finding]:
     A model calls a tool by its name, so only one of them can be reached, and some providers refuse the request.
 
     It is an error within one toolset and among merged sources. Between a library's separate toolsets, or its
-    independent tool classes, it is a warning: a user may never load both.
+    independent tool classes, it is a warning: a user may never load both. Definitions that different capture
+    profiles give one tool are no duplicates.
 
     Bad:
 
@@ -34,9 +35,9 @@ def duplicate_names(context: Context) -> Iterator[Finding]:
     for entry in context.catalog.entries:
         by_name[entry.spec.name].append(entry)
     for name, entries in by_name.items():
-        if len(entries) == 1:
+        if (count := len(by_tool(entries))) == 1:
             continue
-        message = f"Tool name '{name}' is defined {len(entries)} times"
+        message = f"Tool name '{name}' is defined {count} times"
         toolsets = list(dict.fromkeys(entry.spec.toolset for entry in entries if entry.spec.toolset))
         if len(toolsets) > 1:
             message += f", in the toolsets {quoted_list(toolsets)}"

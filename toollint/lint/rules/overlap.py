@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from toollint.core.catalog import Entry
+from toollint.core.catalog import Entry, by_tool
 from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, authored_description, finding, offered_together, quoted_list
+from toollint.runtime.profiles import are_alternatives
 from toollint.similarity import ToolText, find_overlaps
 from toollint.similarity.embedder import chosen_embedder, load_embedder
 from toollint.similarity.overlap import WEAKEST_SCORE
@@ -20,7 +22,8 @@ def semantic_overlap(context: Context) -> Iterator[Finding]:
 
     Identical descriptions, and other pairs that score at or above `threshold` (0.85), are errors; weaker pairs are
     warnings. Between a library's separate toolsets, or its independent tool classes, all are warnings. Any number of
-    identical descriptions make one finding, with a score of 1.
+    identical descriptions make one finding, with a score of 1. A toolset's tools that no capture profile lists together
+    are not compared.
 
     Bad:
 
@@ -39,15 +42,19 @@ def semantic_overlap(context: Context) -> Iterator[Finding]:
     threshold = context.settings.threshold
     embedder = chosen_embedder(context.settings.embedder, for_build=context.for_build)
     embed = load_embedder(embedder).embed if embedder else None
-    texts = [_text(entry) for entry in context.catalog.entries]
+    tools = [entry for definitions in by_tool(context.catalog.entries) for entry in _by_description(definitions)]
+    texts = [_text(entry) for entry in tools]
     for overlap in find_overlaps(texts, min(threshold, WEAKEST_SCORE), embed):
-        members = [context.catalog.entries[position] for position in overlap.members]
+        members = [tools[position] for position in overlap.members]
         entries = _not_allowed(members, context.settings.allowed_overlaps)
         if not entries:
             continue
         together = offered_together(entries)
         if not together and len({entry.spec.name for entry in entries}) == 1:
             continue  # One tool offered by separate toolsets: duplicate_names says all there is to say.
+        is_one_toolset = len({entry.spec.toolset for entry in entries}) == 1
+        if not together and is_one_toolset and are_alternatives([entry.spec for entry in entries]):
+            continue
         names = quoted_list([entry.spec.name for entry in entries])
         fault = "seem to do the same job"
         if overlap.same_description:
@@ -60,6 +67,16 @@ def semantic_overlap(context: Context) -> Iterator[Finding]:
         )
         found.tools = [entry.spec.name for entry in entries]
         yield found
+
+
+def _by_description(definitions: list[Entry]) -> list[Entry]:
+    """Make one entry of a tool's definitions that read the same, with the profiles of them all."""
+    merged: dict[str | None, Entry] = {}
+    for entry in definitions:
+        if (first := merged.setdefault(entry.spec.description, entry)) is not entry:
+            spec = replace(first.spec, profiles=first.spec.profiles + entry.spec.profiles)
+            merged[spec.description] = replace(first, spec=spec)
+    return list(merged.values())
 
 
 def _not_allowed(entries: list[Entry], allowed: Sequence[Sequence[str]]) -> list[Entry]:

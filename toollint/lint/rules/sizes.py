@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.lint.targets.survey import (
+    OfferedTools,
     SurveyedTool,
     chosen_targets,
     exceeded,
@@ -110,7 +111,7 @@ def too_many_tools(context: Context) -> Iterator[Finding]:
 
     Tools are counted for each toolset, and across merged sources. OpenAI and VS Code take 128 and Gemini 512.
     `anthropic-strict` takes 20, with 24 optional and 16 union-typed parameters among them. Those are errors. Cursor's
-    former limit of 40 and your own budget are warnings.
+    former limit of 40 and your own budget are warnings. Of several capture profiles, the largest counts.
 
     With:
 
@@ -135,17 +136,21 @@ def too_many_tools(context: Context) -> Iterator[Finding]:
     limited = {measure: limits for measure in REQUEST_MEASURES if (limits := limits_on(measure, targets))}
     budget = context.settings.tool_budget
     for request in requests(context):
-        count = len(request.tools)
+        count = len(request.largest(lambda _: 1))
         first = [request.tools[0].entry]
         if 0 < budget < count:
             message = f"{request.label} has {count:,} tools, over the budget of {budget:,}."
             remedy = "Split it into smaller toolsets, or raise tool-budget in [tool.toollint]."
             yield finding("too_many_tools", Severity.WARNING, message, first, remedy=remedy)
         for measure, limits in limited.items():
-            amount = count if measure == "request_tools" else sum(sizes(tool.nodes)[measure] for tool in request.tools)
+            amount = count if measure == "request_tools" else _total(request, measure)
             if objections := exceeded(limits, amount):
                 fault = f"{request.label} has {amount:,} {REQUEST_MEASURES[measure]}, too many for one request"
                 yield objection_finding("too_many_tools", fault, objections, first, _REQUEST_REMEDIES[measure])
+
+
+def _total(request: OfferedTools, measure: str) -> int:
+    return sum(amount for amount, _ in request.largest(lambda tool: sizes(tool.nodes)[measure]))
 
 
 def token_budget(context: Context) -> Iterator[Finding]:
@@ -153,7 +158,7 @@ def token_budget(context: Context) -> Iterator[Finding]:
 
     Definitions are sent with every request. `tool-token-budget` applies to each tool, and `token-budget` to each
     toolset or merged list. The count is an estimate: four ASCII characters of compact JSON, or one other character,
-    to a token. It is always a warning.
+    to a token. It is always a warning. Of several capture profiles, the largest counts.
 
     Bad:
 
@@ -174,11 +179,12 @@ def token_budget(context: Context) -> Iterator[Finding]:
     ```
     """
     for_one, for_all = context.settings.tool_token_budget, context.settings.token_budget
+    cost_of = {id(tool): estimate_tool_tokens(tool.entry.spec) for tool in surveyed(context)}
     for request in requests(context):
-        costs = [(estimate_tool_tokens(tool.entry.spec), tool) for tool in request.tools]
-        for cost, tool in costs:
-            if 0 < for_one < cost:
+        for tool in request.tools:
+            if 0 < for_one < (cost := cost_of[id(tool)]):
                 yield _over_budget(f"Tool '{tool.entry.spec.name}'", cost, for_one, "tool-token-budget", cost, tool)
+        costs = request.largest(lambda tool: cost_of[id(tool)])
         total = sum(cost for cost, _ in costs)
         if 0 < for_all < total and not (len(costs) == 1 and 0 < for_one < total):
             yield _over_budget(request.label, total, for_all, "token-budget", *max(costs, key=lambda pair: pair[0]))

@@ -1,7 +1,7 @@
 """One pass over the catalog that the rules about targets share."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from toollint.core.catalog import Entry
@@ -9,6 +9,7 @@ from toollint.core.findings import Finding, Severity
 from toollint.lint.context import Context, finding
 from toollint.runtime.export.constructs import Use, uses_in
 from toollint.runtime.export.targets import REFUSED, TARGETS, Limit, Reaction, Target
+from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.runtime.schema import Schema, Subschema
 from toollint.sources.lists.tool_list import ordered_parameters
 
@@ -26,10 +27,22 @@ class SurveyedTool:
 
 @dataclass(frozen=True)
 class OfferedTools:
-    """Tools that a model is sure to be offered at once."""
+    """Tools that a model is offered at once, except that capture profiles may each list only some."""
 
     label: str
     tools: list[SurveyedTool]
+
+    def largest(self, weigh: Callable[[SurveyedTool], int]) -> list[tuple[int, SurveyedTool]]:
+        """Return the tools of each source's heaviest profile, with their weights."""
+        by_source: dict[int, list[tuple[int, SurveyedTool]]] = defaultdict(list)
+        for tool in self.tools:
+            by_source[tool.entry.source].append((weigh(tool), tool))
+        chosen = []
+        for weighed in by_source.values():
+            names = profile_names(tool.entry.spec for _, tool in weighed)
+            profiles = ([pair for pair in weighed if is_in_profile(pair[1].entry.spec, name)] for name in names)
+            chosen += max(profiles, key=lambda pairs: sum(weight for weight, _ in pairs), default=weighed)
+        return chosen
 
 
 def chosen_targets(context: Context) -> list[Target]:

@@ -14,6 +14,7 @@ from referencing.exceptions import Unresolvable
 from ..errors import ContractError, InvalidArguments
 from ..schema import JSON_TYPES
 from ..spec import Json, ToolSpec
+from ..varying import without_varying_limits
 from .faults import Fault, explain, path_text, shown
 from .nulls import drop_strict_nulls
 from .validators import dialect_of, validator_of
@@ -77,8 +78,8 @@ def _without_strict_nulls(arguments: Json, schema: Json) -> Json:
 
 def _applied(spec: ToolSpec, arguments: Json) -> tuple[Json, list[Fault]]:
     """Return the arguments to pass on, and their faults."""
-    schema = spec.input_schema
     try:
+        schema = without_varying_limits(spec)
         checked = _without_strict_nulls(arguments, schema)
         with validator_of(schema, _validator_class(dialect_of(schema))) as validator:
             return checked, [fault for error in validator.iter_errors(checked) for fault in explain(error)]

@@ -7,20 +7,30 @@ from typing import Any
 from ..calls.faults import path_text, shown
 from ..schema import canonical, same_text
 from ..spec import ToolSpec
+from ..varying import reconciled
 
 _ABSENT = object()
 
 
 def differences(expected: Sequence[ToolSpec], live_tools: object, omitted: Collection[str]) -> Iterator[str]:
-    """Describe each difference. `omitted` names the tools that were left out of the contract on purpose."""
+    """Describe each difference. `omitted` names the tools that were left out of the contract on purpose.
+
+    A conditional tool may be absent. Of several definitions under one name, the server may list any.
+    """
     listed = [_as_spec(each) for each in _entries(live_tools)]
     live = {spec.name: spec for spec in listed}
+    by_name: dict[str, list[ToolSpec]] = {}
     for spec in expected:
-        if spec.name not in live:
-            yield f"{spec.name}: is in the contract, but not listed"
-        else:
-            yield from (f"{spec.name}: {line}" for line in _tool_differences(spec, live[spec.name]))
-    known = {*omitted, *(spec.name for spec in expected)}
+        by_name.setdefault(spec.name, []).append(spec)
+    for name, definitions in by_name.items():
+        if name in live:
+            compared = ((list(_tool_differences(spec, live[name])), spec) for spec in definitions)
+            lines, nearest = min(compared, key=lambda pair: len(pair[0]))
+            label = f"{name} (nearest to profile {', '.join(nearest.profiles)})" if len(definitions) > 1 else name
+            yield from (f"{label}: {line}" for line in lines)
+        elif not all(spec.conditional for spec in definitions):
+            yield f"{name}: is in the contract, but not listed"
+    known = {*omitted, *by_name}
     for name, count in Counter(spec.name for spec in listed).items():
         if name not in known:
             yield f"{name}: is listed, but not in the contract"
@@ -51,7 +61,8 @@ def _as_spec(tool: Any) -> ToolSpec:
     entry = _dumped(entry) if hasattr(entry, "model_dump") else entry
     if not (isinstance(entry, Mapping) and "name" in entry and isinstance(entry.get("inputSchema"), Mapping)):
         raise TypeError(f"check() takes MCP tools, each with a name and an inputSchema, not {shown(tool)}.")
-    return ToolSpec.from_mcp(entry)
+    # Only the contract says what may vary, so a server's own marks are not read.
+    return ToolSpec.from_mcp({**entry, "_meta": None})
 
 
 def _dumped(model: Any) -> Any:
@@ -59,6 +70,7 @@ def _dumped(model: Any) -> Any:
 
 
 def _tool_differences(ours: ToolSpec, live: ToolSpec) -> Iterator[str]:
+    ours, live = reconciled(ours, live)
     for field, old, new in (("description", ours.description, live.description), ("title", ours.title, live.title)):
         if not same_text(old or "", new or ""):
             yield _line((field,), old or _ABSENT, new or _ABSENT)

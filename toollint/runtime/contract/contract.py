@@ -1,6 +1,7 @@
 """The contract of an installed package."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from ..errors import (
@@ -8,10 +9,12 @@ from ..errors import (
     ContractDamaged,
     ContractMismatch,
     UnknownCall,
+    UnknownProfile,
     UnknownTool,
     UnknownToolset,
     suggestion,
 )
+from ..profiles import are_alternatives, is_in_profile, profile_names
 from ..spec import Json, ToolSpec
 
 _MOST_LISTED = 50
@@ -29,11 +32,22 @@ class Tools(list[ToolSpec]):
 class Contract:
     """The validated tools of one package. `load` returns one."""
 
-    def __init__(self, package: str, tools: Iterable[ToolSpec], digest: str, omitted: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        package: str,
+        tools: Iterable[ToolSpec],
+        digest: str,
+        omitted: Iterable[str] = (),
+        profiles: Iterable[str] = (),
+        *,
+        is_one_profile: bool = False,
+    ) -> None:
         self._package = package
         self._tools = tuple(tools)
         self._digest = digest
         self._omitted = tuple(omitted)
+        self._profiles = tuple(profiles) or profile_names(self._tools)
+        self._is_one_profile = is_one_profile
         self._instances: dict[type, object] = {}
         self._by_name: dict[str, list[ToolSpec]] = {}
         for spec in self._tools:
@@ -46,13 +60,18 @@ class Contract:
 
     @property
     def digest(self) -> str:
-        """The hash of all the package's tools, even if one toolset was selected."""
+        """The hash of all the package's tools, even if one toolset or profile was selected."""
         return self._digest
 
     @property
     def toolsets(self) -> tuple[str, ...]:
         """The names that `load` takes as `toolset=`."""
         return tuple(dict.fromkeys(spec.toolset for spec in self._tools if spec.toolset is not None))
+
+    @property
+    def profiles(self) -> tuple[str, ...]:
+        """The names that `load` takes as `profile=`."""
+        return self._profiles
 
     def validate(self, name: str, arguments: object) -> Json:
         """Check a model's call, and return the arguments to pass on. `name` may be one that an export mapped.
@@ -86,12 +105,21 @@ class Contract:
     def check(self, live_tools: object) -> None:
         """Compare with what a server lists: MCP `Tool` objects or dicts, or a whole `tools/list` result.
 
+        Conditional tools may be absent, except those of the profile that was loaded.
+
         Raises:
             ContractMismatch: Naming each difference.
         """
         from .check import differences
 
-        if found := list(differences([self[name] for name in self._by_name], live_tools, self._omitted)):
+        expected = [
+            spec
+            for name, copies in self._by_name.items()
+            for spec in (copies if are_alternatives(copies) else [self[name]])
+        ]
+        if self._is_one_profile:
+            expected = [replace(spec, conditional=False) if spec.profiles else spec for spec in expected]
+        if found := list(differences(expected, live_tools, self._omitted)):
             remedy = "Build and install the package again if its source changed."
             if len(self.toolsets) > 1:
                 remedy += f" To check one server, load it with toolset= one of {', '.join(map(repr, self.toolsets))}."
@@ -113,13 +141,19 @@ class Contract:
 
         Raises:
             ExportRefused: The target cannot take some tools. The message gives every reason.
-            AmbiguousTool: Toolsets repeat a name, which only `mcp` allows.
+            AmbiguousTool: Toolsets repeat a name, which only `mcp` allows; or profiles differ on a tool.
             ValueError: There is no such target.
         """
         from ..export.providers import export_tools
 
         names = self._by_name if only is None else dict.fromkeys([only] if isinstance(only, str) else only)
-        chosen = self._tools if only is None and target == "mcp" else [self[name] for name in names]
+        if only is None and target == "mcp":
+            chosen = list(self._tools)
+            for name, copies in self._by_name.items():
+                if are_alternatives(copies) and len({spec.toolset for spec in copies}) < len(copies):
+                    raise self._ambiguity(name)
+        else:
+            chosen = [self[name] for name in names]
         export = export_tools(chosen, target, strict=strict, among=self._by_name)
         remedy = "Change these tools, choose another target or mode, or name the others in only=."
         return export.checked(f"{self._package!r} to {target}", remedy)
@@ -129,12 +163,19 @@ class Contract:
         if not copies:
             raise UnknownTool(f"{self._package!r} has no tool named {name!r}.{suggestion(name, self._by_name)}")
         if len(copies) > 1:
-            owners = ", ".join(repr(spec.toolset or spec.qualname) for spec in copies)
-            raise AmbiguousTool(
-                f"{self._package!r} has {len(copies)} tools named {name!r}, in {owners}. "
-                f"Choose with load({self._package!r}, toolset=...), or pick one from contract.tools."
-            )
+            raise self._ambiguity(name)
         return copies[0]
+
+    def _ambiguity(self, name: str) -> AmbiguousTool:
+        copies = self._by_name[name]
+        if are_alternatives(copies):
+            keyword, owners = "profile", f"the profiles {_listed(profile_names(copies))}"
+        else:
+            keyword, owners = "toolset", _listed(spec.toolset or spec.qualname for spec in copies)
+        return AmbiguousTool(
+            f"{self._package!r} has {len(copies)} tools named {name!r}, in {owners}. "
+            f"Choose with load({self._package!r}, {keyword}=...), or pick one from contract.tools."
+        )
 
     def __contains__(self, name: object) -> bool:
         return name in self._tools if isinstance(name, ToolSpec) else name in self._by_name
@@ -149,7 +190,7 @@ class Contract:
         return f"<Contract of {self._package!r}: {len(self)} tool{'' if len(self) == 1 else 's'}>"
 
 
-def load(package: str, *, toolset: str | None = None) -> Contract:
+def load(package: str, *, toolset: str | None = None, profile: str | None = None) -> Contract:
     """Read the contract of an installed package, given its import name. The package itself is not imported.
 
     Raises:
@@ -157,23 +198,34 @@ def load(package: str, *, toolset: str | None = None) -> Contract:
         ContractDamaged: The file is unreadable, or does not match its digest.
         ContractTooNew: Only a later release can read the file.
         UnknownToolset: The package has no such toolset.
+        UnknownProfile: The package, or the chosen toolset, has no such capture profile.
     """
     # Deferred, so that a module that only uses the markers does not pay for importlib.resources.
     from .locate import read_document
+    from .stored import scan_record
 
     try:
         document = read_document(package)
     except OSError as error:
         raise ContractDamaged(f"Cannot read the contract of {package!r}: {error}") from error
-    scan = document.get("scan")
-    omitted = scan["omitted"] if isinstance(scan, dict) and isinstance(scan.get("omitted"), list) else []
-    whole = Contract(package, map(ToolSpec.from_mcp, document["tools"]), document["digest"], omitted)
-    if toolset is None:
-        return whole
-    if toolset not in whole.toolsets:
-        known = ", ".join(map(repr, whole.toolsets)) or "none"
-        raise UnknownToolset(f"{package!r} has no toolset named {toolset!r}. It has: {known}.")
-    return Contract(package, (spec for spec in whole if spec.toolset == toolset), whole.digest, omitted)
+    tools = list(map(ToolSpec.from_mcp, document["tools"]))
+    omitted, capture = scan_record(document)
+    profiles = profile_names(tools, capture)
+    if toolset is not None:
+        if toolset not in (known := dict.fromkeys(spec.toolset for spec in tools if spec.toolset is not None)):
+            raise UnknownToolset(f"{package!r} has no toolset named {toolset!r}. It has: {_listed(known)}.")
+        tools = [spec for spec in tools if spec.toolset == toolset]
+        profiles = profile_names(tools) or profiles
+    if profile is not None:
+        if profile not in profiles:
+            owner = repr(package) if toolset is None else f"The toolset {toolset!r} of {package!r}"
+            raise UnknownProfile(f"{owner} has no profile named {profile!r}. It has: {_listed(profiles)}.")
+        tools, profiles = [spec for spec in tools if is_in_profile(spec, profile)], (profile,)
+    return Contract(package, tools, document["digest"], omitted, profiles, is_one_profile=profile is not None)
+
+
+def _listed(names: Iterable[object]) -> str:
+    return ", ".join(map(repr, names)) or "none"
 
 
 def discover() -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..encoding import encode
 from ..errors import ContractDamaged, ContractNotFound, ContractTooNew
-from ..spec import Json
+from ..spec import Json, misshapen_mark
 
 FORMAT = 1
 FILE_NAME = "tools.json"
@@ -25,6 +25,14 @@ def digest_of(tools: list[Json]) -> str:
 def new_document(tools: list[Json], scan: Json) -> Json:
     """Return a contract of these MCP `Tool` entries, with the record of how they were found."""
     return {"format": FORMAT, "digest": digest_of(tools), "tools": tools, "scan": scan}
+
+
+def scan_record(document: Json) -> tuple[list[str], Json | None]:
+    """Return a contract's omitted names and its record of a capture. The digest covers neither."""
+    scan = document["scan"] if isinstance(document.get("scan"), dict) else {}
+    omitted, capture = scan.get("omitted"), scan.get("capture")
+    names = [name for name in omitted if isinstance(name, str)] if isinstance(omitted, list) else []
+    return names, capture if isinstance(capture, dict) else None
 
 
 def dumps(document: Json) -> str:
@@ -78,4 +86,5 @@ def is_tool(entry: Any) -> bool:
         and isinstance(meta := entry.get("_meta", {}), dict)
         and isinstance(ours := meta.get("toollint", {}), dict)
         and all(isinstance(ours.get(key), str | None) for key in ("toolset", "file", "qualname"))
+        and not misshapen_mark(ours)
     )

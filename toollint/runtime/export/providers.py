@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from ..errors import ExportRefused, ExportWarning
+from ..profiles import are_alternatives, profile_names
 from ..schema import Subschema, nodes_of
 from ..spec import Json, ToolSpec
 from .constructs import uses_in
@@ -116,7 +117,9 @@ def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False
     provider, shape = _APIS[api]
     rules = TARGETS[f"{provider}-strict" if strict or api != target else provider]
     specs = list(tools)
-    copies = Counter(spec.name for spec in specs)
+    copies: dict[str, list[ToolSpec]] = {}
+    for spec in specs:
+        copies.setdefault(spec.name, []).append(spec)
     aliases = stand_ins([*copies, *among])
     export, total = Export(), Counter[str]()
     closed: list[str] = []
@@ -125,8 +128,8 @@ def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False
             if api == "mcp":
                 export.tools.append(shape(replace(spec, input_schema=object_rooted(spec.input_schema)), False))
                 continue
-            if copies[spec.name] > 1:
-                raise Unfit(f"{copies[spec.name]} tools have this name; choose one toolset, or rename them")
+            if len(copies[spec.name]) > 1:
+                raise Unfit(_clash(copies[spec.name]))
             schema, were_open, amounts = _fitted(spec.input_schema, rules)
         except Unfit as unfit:
             export.refusals.append(Refusal(spec, unfit.args))
@@ -146,6 +149,13 @@ def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False
     if api == "gemini" and export.tools:
         export.tools = [{"functionDeclarations": export.tools}]
     return export
+
+
+def _clash(namesakes: list[ToolSpec]) -> str:
+    if not are_alternatives(namesakes):
+        return f"{len(namesakes)} tools have this name; choose one toolset, or rename them"
+    names = ", ".join(map(repr, profile_names(namesakes)))
+    return f"the profiles {names} do not share one definition; choose one with --profile, or with profile= in load()"
 
 
 def _fitted(source: Json, rules: Target) -> tuple[Json, list[str | None], Counter[str]]:

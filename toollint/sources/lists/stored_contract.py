@@ -14,7 +14,7 @@ from toollint.sources.reader import SourceContents
 
 def read_contracts(files: Iterable[SourceFile]) -> SourceContents | None:
     """Return the tools of every contract among the files, or None if there is none. A damaged one is an error."""
-    catalog = Catalog()
+    catalog = Catalog(is_contract=True)
     contracts = []
     for file in files:
         name = file.path.rpartition("/")[2]
@@ -30,4 +30,7 @@ def read_contracts(files: Iterable[SourceFile]) -> SourceContents | None:
             except ContractError as error:
                 raise InputError(str(error)) from error
             catalog.entries += tools_in(document)
+            omitted, capture = stored.scan_record(contracts[-1])
+            catalog.omitted += omitted
+            catalog.capture = catalog.capture or capture
     return SourceContents(catalog, contract=contracts[0] if len(contracts) == 1 else None) if contracts else None

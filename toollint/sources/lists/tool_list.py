@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
+from toollint.runtime.spec import misshapen_mark
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
 from toollint.sources.lists.gemini_schema import from_gemini
 from toollint.sources.lists.parameter_lists import ParameterDef, property_schemas, to_schema
@@ -137,6 +138,8 @@ class _Reader:
         meta = dict(self._field(node, "_meta", dict) or {})
         ours = self._field(meta, "toollint", dict, at=node) or {}
         meta.pop("toollint", None)
+        if fault := misshapen_mark(ours):
+            raise DocumentError(self.place(ours), f'"{fault[0]}" is {ours[fault[0]]!r:.40}', f"Make it {fault[1]}.")
         spec = ToolSpec(
             name,
             self._field(node, "description", str),
@@ -149,6 +152,9 @@ class _Reader:
             qualname=self._field(ours, "qualname", str),
             meta=meta or None,
             keywords=_keywords(node),
+            conditional=bool(ours.get("conditional")),
+            profiles=tuple(ours.get("profiles") or ()),
+            varies=tuple(ours.get("varies") or ()),
         )
         return ListedEntry(
             spec,
