@@ -1,7 +1,7 @@
 """The files that a wheel will hold."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,6 +24,16 @@ class ShippedFile:
         return shown_path(Path(os.path.normpath(self.origin or self.location)))
 
 
+@dataclass(frozen=True)
+class Metadata:
+    """What a wheel says about itself."""
+
+    text: str
+    """As in its `METADATA` file."""
+    entry_points: Mapping[str, Mapping[str, str]]
+    """By group and name."""
+
+
 class Shipment:
     """The files of a wheel, apart from its metadata."""
 
@@ -33,11 +43,14 @@ class Shipment:
         files: Iterable[ShippedFile],
         unseen_steps: Iterable[str] = (),
         version: Callable[[], str | None] = lambda: None,
+        metadata: Metadata | None = None,
     ) -> None:
         self.root = root
         self.all_files = {file.path: file for file in files}
         self.files = {path: file for path, file in self.all_files.items() if path.endswith((".py", FILE_NAME))}
         """The modules, and the files that a contract could collide with."""
+        self.metadata = metadata
+        """Given where the backend had to be run to list the files, and so has told this too."""
         self.version = version
         """Asks for the package's version, which may run a plugin. It gives None if that cannot be told here."""
         self.modules = [

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from toollint.builds.shipment import Shipment, ShippedFile
+from toollint.builds.shipment import Metadata, Shipment, ShippedFile
 from toollint.core.errors import InputError
 from toollint.runtime.contract.stored import FILE_NAME
 
@@ -113,4 +113,4 @@ def predicted_shipment(root: Path) -> Iterator[Shipment]:
         if "error" in reply:
             raise InputError(f"setuptools cannot list the wheel's files: {reply['error']}")
         files = [ShippedFile(path, Path(file), origin and Path(origin)) for path, file, origin in reply["files"]]
-        yield Shipment(root, files, reply["unseen_steps"], lambda: reply["version"])
+        yield Shipment(root, files, reply["unseen_steps"], lambda: reply["version"], Metadata(*reply["metadata"]))

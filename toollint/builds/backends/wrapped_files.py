@@ -38,7 +38,7 @@ def trial_shipment(root: Path, backend: str, config: Mapping[str, Any] | None = 
     was_there = litter.exists()
     with tempfile.TemporaryDirectory(prefix="toollint-") as out:
         done = subprocess.run(
-            [sys.executable, "-P", "-c", _BUILD, backend, out, json.dumps(config)],
+            [sys.executable, "-B", "-P", "-c", _BUILD, backend, out, json.dumps(config)],
             cwd=root,
             env={**os.environ, "PATH": path},
             stdin=subprocess.DEVNULL,

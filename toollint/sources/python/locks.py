@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from toollint.core.errors import InputError
 from toollint.core.pyproject import items, read_pyproject, read_toml, requirement_name, strings, table
 
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
@@ -29,16 +30,26 @@ def locked_versions(root: Path) -> dict[str, str]:
 
 def _workspace_lock(root: Path) -> Path | None:
     """Return the lock file of the uv workspace that this project is a member of."""
+    workspace, _ = workspace_of(root)
+    return workspace / "uv.lock" if (workspace / "uv.lock").is_file() else None
+
+
+def workspace_of(root: Path) -> tuple[Path, list[Path]]:
+    """Return the root and the members of a project's uv workspace. A project in none is a workspace of one."""
     root = root.resolve()
-    for parent in root.parents:
-        if (parent / "uv.lock").is_file():
-            workspace = table(read_pyproject(parent), "tool", "uv", "workspace")
-            members, excluded = (
-                {folder for pattern in strings(workspace.get(key)) for folder in _folders(parent, pattern)}
+    for folder in (root, *root.parents):
+        try:
+            workspace = table(read_pyproject(folder), "tool", "uv", "workspace")
+        except InputError:
+            continue  # A damaged file further up is no fault of this project.
+        if workspace:
+            listed, excluded = (
+                {each.resolve() for pattern in strings(workspace.get(key)) for each in _folders(folder, pattern)}
                 for key in ("members", "exclude")
             )
-            return parent / "uv.lock" if root in members - excluded else None
-    return None
+            members = sorted({folder, *listed - excluded})
+            return (folder, members) if root in members else (root, [root])
+    return root, [root]
 
 
 def _folders(parent: Path, pattern: str) -> Iterable[Path]:

@@ -18,10 +18,10 @@ def read_requirements(root: Path) -> Requirements:
     """Return the declared and the locked dependencies of the project in `root`. No code of it runs."""
     pyproject = read_pyproject(root)
     lines = [*_from_pyproject(root, pyproject), *_from_poetry(pyproject), *_from_setup_cfg(root), *_from_setup_py(root)]
-    return Requirements(tuple(dict.fromkeys(_valid(lines) if lines else ())), locked_versions(root))
+    return Requirements(tuple(dict.fromkeys(valid_requirements(lines) if lines else ())), locked_versions(root))
 
 
-def _valid(lines: Iterable[str]) -> Iterator[str]:
+def valid_requirements(lines: Iterable[str]) -> Iterator[str]:
     from packaging.requirements import InvalidRequirement, Requirement  # Slow to import.
 
     for line in lines:
@@ -40,14 +40,14 @@ def _from_pyproject(root: Path, pyproject: dict[str, Any]) -> Iterator[str]:
 
     dynamic = table(pyproject, "tool", "setuptools", "dynamic")
     for directive in (table(dynamic, "dependencies"), *table(dynamic, "optional-dependencies").values()):
-        yield from _from_files(root, strings(table(directive).get("file")))
+        yield from lines_of_files(root, strings(table(directive).get("file")))
 
     hook = table(pyproject, "tool", "hatch", "metadata", "hooks", "requirements_txt")
     for names in (hook.get("files"), hook.get("filename"), *table(hook, "optional-dependencies").values()):
-        yield from _from_files(root, strings(names))
+        yield from lines_of_files(root, strings(names))
 
 
-def _from_files(root: Path, names: Iterable[str]) -> Iterator[str]:
+def lines_of_files(root: Path, names: Iterable[str]) -> Iterator[str]:
     for name in names:
         if (root / name).is_file():
             yield from re.sub(r"\\\r?\n", " ", read_text(root / name)).splitlines()
@@ -59,9 +59,14 @@ def _from_poetry(pyproject: dict[str, Any]) -> Iterator[str]:
             continue
         for choice in items(value):
             constraint = choice if isinstance(choice, str) else str(table(choice).get("version", "*"))
-            # PEP 508 has no "or", so take the last alternative, which is usually the newest.
-            clauses = re.findall(r"([\^~<>=!]*)\s*(\d[\w.*+!-]*)", constraint.split("|")[-1])
-            yield name + ",".join(_poetry_clause(*clause) for clause in clauses)
+            yield name + poetry_range(constraint)
+
+
+def poetry_range(constraint: str) -> str:
+    """Spell one of Poetry's version constraints as PEP 440 does."""
+    # PEP 440 has no "or", so take the last alternative, which is usually the newest.
+    clauses = re.findall(r"([\^~<>=!]*)\s*(\d[\w.*+!-]*)", constraint.split("|")[-1])
+    return ",".join(_poetry_clause(*clause) for clause in clauses)
 
 
 def _poetry_clause(operator: str, version: str) -> str:
@@ -90,7 +95,7 @@ def _from_setup_cfg(root: Path) -> Iterator[str]:
         values += parser["options.extras_require"].values()
     for value in map(str.strip, values):
         if value.startswith("file:"):
-            yield from _from_files(root, map(str.strip, value.removeprefix("file:").split(",")))
+            yield from lines_of_files(root, map(str.strip, value.removeprefix("file:").split(",")))
         else:
             yield from value.splitlines()
 
