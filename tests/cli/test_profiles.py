@@ -1,7 +1,14 @@
 import json
 
+import click
 import pytest
 
+from toollint import ToolSpec
+from toollint.cli.measuring import load_subject
+from toollint.confusion.settings import EvalSettings
+from toollint.core.catalog import Catalog, Entry
+from toollint.core.config import Settings
+from toollint.lint import run as lint
 from toollint.runtime.contract import stored
 
 TEXTS = {"find": "Search the catalogue for a seed lot.", "ping": "Tell whether the greenhouse is reachable."}
@@ -136,3 +143,25 @@ def test_a_misshapen_mark_is_named_with_its_place(shell, marks):
         True,
         True,
     )
+
+
+def test_budgets_count_the_heaviest_profile_and_judge_every_tool():
+    def over(*tools):
+        catalog = Catalog([Entry(ToolSpec.from_mcp(each)) for each in tools])
+        report = lint(catalog, Settings(token_budget=300, tool_token_budget=250), for_build=False)
+        return [each.message.split(" takes")[0] for each in report.findings if each.check == "token_budget"]
+
+    def long(name, profiles, words=150):
+        return tool(name, profiles, text="Sow. " * words)
+
+    assert over(long("x", "a"), long("y", "b")) == []
+    assert over(long("x", "a"), long("y", "a"), long("z", "b", 200)) == ["Tool 'z'", "Toolset 'shop'"]
+
+
+def test_eval_and_the_built_list_hold_a_tool_once(shell):
+    shell.write({"c.json": SPLIT})
+    with click.Context(click.Command("eval")):
+        subject = load_subject(["c.json"], EvalSettings(), overrides=False)
+    assert [spec.name for spec in subject.tools] == ["ping", "find"]
+    shell.built("c.json")
+    assert shell.run("check").exit_code == 0

@@ -52,6 +52,7 @@ def with_one_definition_each(catalog: Catalog) -> Catalog:
 
 def write_tool_list(catalog: Catalog) -> str:
     """Write toollint 0.1.2's tool list, and return the line that says so."""
+    catalog = with_one_definition_each(catalog)  # That list has no place for profiles.
     text = tools_to_json(map(to_tool_def, catalog.entries))
     write_atomically(TOOL_LIST, encode(text))
     return f"Built {counted(len(catalog.entries), 'tool')} into {TOOL_LIST.as_posix()}"
