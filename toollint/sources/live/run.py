@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -155,7 +156,20 @@ def _stage(python: Path, local: Sequence[LocalDistribution], *, network: bool, i
     if not python.is_file():
         raise RunFailed(f"{python}: there is no such Python. Name the interpreter of the project's environment.")
     with unwinding_on_sigterm(), tempfile.TemporaryDirectory(prefix="toollint-", ignore_cleanup_errors=True) as scratch:
-        yield Stage(Path(scratch), python, local, network=network, is_second=is_second)
+        yield Stage(Path(scratch), _behind_shim(python), local, network=network, is_second=is_second)
+
+
+def _behind_shim(python: Path) -> Path:
+    """A version manager's shim chooses a Python by the user's variables and folder, which a run does not have."""
+    try:
+        with python.open("rb") as stream:
+            if stream.read(2) != b"#!":
+                return python
+        question = [str(python.absolute()), "-I", "-c", "import sys; print(sys.executable)"]
+        answer = subprocess.run(question, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=60)
+    except (OSError, subprocess.SubprocessError) as error:
+        raise RunFailed(f"{python} does not start. Name the interpreter of the project's environment.") from error
+    return Path(os.fsdecode(answer.stdout.strip()))
 
 
 def _ask(stage: Stage, task: list[str], env: dict[str, str], timeout: int) -> tuple[TimedProcess, int, Json | None]:

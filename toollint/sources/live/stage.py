@@ -153,6 +153,7 @@ class Stage:
         real = {os.path.realpath(file): str(file) for file in files.values()}
         return {
             **_import_layout(files, generated),
+            "moved": _moved_files(files, generated),
             "scratch": str(self.scratch),
             "log": str(self.log),
             "network": network,
@@ -202,6 +203,23 @@ def _import_layout(files: Mapping[str, Path], generated: Mapping[str, Path]) -> 
             folders.setdefault(".".join(packages[:depth]), {})
     import_roots = list(folders.pop("", ()))
     return {"modules": modules, "folders": {k: list(v) for k, v in folders.items()}, "import_roots": import_roots}
+
+
+def _moved_files(files: Mapping[str, Path], generated: Mapping[str, Path]) -> dict[str, str]:
+    """Map the path at which a package would look for a file, or a folder, to where it is, if the two differ."""
+    moved: dict[str, str] = {}
+    for name, file in {**files, **generated}.items():
+        parts = name.split("/")
+        for depth in range(1, len(parts)):
+            if not (package := files.get("/".join([*parts[:depth], "__init__.py"]))):
+                continue
+            expected, real = package.parent.joinpath(*parts[depth:]), file
+            while expected != real:
+                moved.setdefault(str(expected), str(real))
+                expected, real = expected.parent, real.parent
+                if expected.exists():
+                    break
+    return moved
 
 
 def _escaped(name: str) -> str:

@@ -3,12 +3,11 @@
 import errno
 import os
 import stat
-import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from .recorder import absolute
-from .wrapping import wrap
+from .wrapping import listen, wrap
 
 
 def is_env_file_name(name: str) -> bool:
@@ -50,16 +49,12 @@ def hide_env_files(shipped: set[str], scratch: str) -> Callable[[Any], bool]:
             return names
         return [n for n in names if n[:4] not in (".env", b".env") or not is_hidden(f"{folder}/{os.fsdecode(n)}")]
 
-    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            refuse(arguments[0])
-
     wrap("stat", status)
     wrap("lstat", status)
     wrap("access", access)
     wrap("listdir", listdir)
     wrap("scandir", lambda plain, path=None: _VisibleEntries(plain(path), is_hidden))
-    sys.addaudithook(on_event)
+    listen("open", lambda path, *rest: refuse(path))
     return is_hidden
 
 

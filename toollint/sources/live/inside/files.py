@@ -11,7 +11,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from .recorder import Recorder
-from .wrapping import wrap
+from .wrapping import listen, wrap
 
 _IMPORT_SYSTEM = ("importlib._bootstrap.", "importlib._bootstrap_external.", "_frozen_importlib")
 _GO_BETWEENS = (
@@ -19,7 +19,9 @@ _GO_BETWEENS = (
     *("zipfile.", "importlib.resources.", "importlib.abc.", "importlib.readers.", "importlib._common."),
 )
 """Modules that only touch a file because their caller asked."""
+_WRAPPERS = {f"{__package__}.{name}." for name in ("files", "env_files", "moved_files", "wrapping")}
 _MACHINERY = (
+    f"{__package__}.",
     *_IMPORT_SYSTEM,
     *("importlib.metadata.", "importlib_metadata.", "zipimport.", "site.", "linecache.", "inspect.", "traceback."),
     *("rich.traceback.", "toollint.runtime.contract.", "toollint_runtime.contract."),
@@ -34,7 +36,7 @@ class FileWatcher:
     def __init__(self, recorder: Recorder, frameworks: list[str], is_hidden: Callable[[Any], bool]) -> None:
         self._recorder = recorder
         self._is_hidden = is_hidden
-        self._signature_readers = tuple(f"{package}." for package in (*_SIGNATURE_READERS, *frameworks))
+        self._signature_readers = tuple(f"{package}." for package in (__package__, *_SIGNATURE_READERS, *frameworks))
         self._stat = os.stat
 
     def install(self) -> None:
@@ -48,15 +50,11 @@ class FileWatcher:
             "import": self._on_import,
             "ctypes.dlopen": lambda name: self._on_open(name, None, os.O_RDONLY),
         }
-
-        def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-            if event in handlers:
-                handlers[event](*arguments)
-
+        for event, handler in handlers.items():
+            listen(event, handler)
         for name in ("stat", "lstat", "access"):
             wrap(name, self._probe)
         self._watch_source_lines()
-        sys.addaudithook(on_event)
 
     def _input(self, path: Any) -> str | None:
         found = self._recorder.project_path(path)
@@ -103,7 +101,8 @@ class FileWatcher:
             self._recorder.note("read", found)
 
     def _on_database(self, database: Any) -> None:
-        if isinstance(database, str) and database.startswith("file:"):
+        database = os.fsdecode(database)
+        if database.startswith("file:"):
             database = unquote(urlsplit(database).path)
         if database not in ("", ":memory:"):
             self._on_open(database, None, os.O_RDWR | os.O_CREAT)
@@ -133,11 +132,11 @@ class FileWatcher:
 
 
 def _callers() -> Iterator[tuple[str, FrameType]]:
-    """Yield the frames outside this package, innermost first, each with its module's name and a dot."""
+    """Yield the frames outside the wrappers, innermost first, each with its module's name and a dot."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
         module = f"{frame.f_globals.get('__name__')}."
-        if not module.startswith(f"{__package__}."):
+        if module not in _WRAPPERS:
             yield module, frame
         frame = frame.f_back
 

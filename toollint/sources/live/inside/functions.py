@@ -39,6 +39,9 @@ def watch_functions(recorder: Recorder) -> None:
     seen: dict[int, CodeType] = {}
 
     def on_call(frame: FrameType, event: str, argument: Any) -> None:
+        # Most calls are in libraries, and this test raises no audit event, as `f_code` and `id` do.
+        if paths.get(frame.f_globals.get("__file__", ""), "") is None:
+            return
         code = frame.f_code
         if id(code) not in seen:
             seen[id(code)] = code

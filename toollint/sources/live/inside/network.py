@@ -3,12 +3,12 @@
 import errno
 import os
 import socket
-import sys
 import weakref
 from contextlib import suppress
 from typing import Any
 
 from .recorder import Recorder
+from .wrapping import listen
 
 _REASON = "toollint refuses connections during this run"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0", "::", "")
@@ -33,23 +33,20 @@ def refuse_connections(recorder: Recorder, scratch: str) -> None:
             recorder.note("refused", _shown(*address[:2]) if isinstance(address, tuple) else os.fsdecode(address))
             raise ConnectionRefusedError(errno.ECONNREFUSED, _REASON)
 
-    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-        if not event.startswith("socket."):
-            return
-        if event in ("socket.connect", "socket.sendto", "socket.sendmsg"):
-            check(arguments[1])
-        elif event == "socket.bind" and isinstance(arguments[0], socket.socket):
-            bound.add(arguments[0])
-        elif event in ("socket.getaddrinfo", "socket.gethostbyname") and _needs_look_up(arguments[0]):
-            recorder.note("refused", _shown(*arguments[:2]))
+    def on_bind(listener: Any, address: Any) -> None:
+        if isinstance(listener, socket.socket):
+            bound.add(listener)
+
+    def on_look_up(host: Any, port: Any = None, *rest: Any) -> None:
+        if _needs_look_up(host):
+            recorder.note("refused", _shown(host, port))
             raise socket.gaierror(socket.EAI_NONAME, _REASON)
-        elif event == "socket.gethostbyaddr":
-            if arguments[0] not in (*_LOOPBACK, socket.gethostname()):
-                recorder.note("refused", _shown(arguments[0]))
-            raise socket.herror(1, _REASON)
-        elif event == "socket.getnameinfo" and arguments[0][0] not in _LOOPBACK:
-            recorder.note("refused", _shown(arguments[0][0]))
-            raise socket.gaierror(socket.EAI_NONAME, _REASON)
+
+    def on_reverse_look_up(host: str) -> None:
+        # A program that only asks for this machine's full name loses no tools by the refusal.
+        if host not in (*_LOOPBACK, socket.gethostname()):
+            recorder.note("refused", host)
+        raise socket.herror(1, _REASON)
 
     # These methods look a name up before they raise their audit event.
     def guard(name: str) -> None:
@@ -68,7 +65,13 @@ def refuse_connections(recorder: Recorder, scratch: str) -> None:
 
     for name in ("connect", "connect_ex", "sendto"):
         guard(name)
-    sys.addaudithook(on_event)
+    for name in ("connect", "sendto", "sendmsg"):
+        listen(f"socket.{name}", lambda connection, address: check(address))
+    listen("socket.bind", on_bind)
+    listen("socket.getaddrinfo", on_look_up)
+    listen("socket.gethostbyname", on_look_up)
+    listen("socket.gethostbyaddr", on_reverse_look_up)
+    listen("socket.getnameinfo", lambda address: on_reverse_look_up(address[0]))
 
 
 def _needs_look_up(host: str | bytes | None) -> bool:

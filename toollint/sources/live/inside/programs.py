@@ -8,10 +8,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from .recorder import Recorder
+from .wrapping import listen
 
 _PYTHON = re.compile(r"(python|pypy)[\d.]*[tw]?(\.exe)?", re.IGNORECASE)
 _ISOLATING_OPTION = re.compile(r"-[bBdiOPqsuvx]*[IES]")
 _SHELLS = {"sh", "bash", "dash", "zsh", "cmd"}
+_PREFIXES = {"env", "nice", "nohup", "setsid", "timeout"}
 _LAUNCHERS = {"uv", "uvx", "pipx", "poetry", "pdm", "hatch", "pixi", "conda", "tox", "nox", "docker", "podman"}
 
 
@@ -26,9 +28,10 @@ def watch_programs(recorder: Recorder, site: str) -> None:
         variables = {os.fsdecode(name): value for name, value in (os.environ if env is None else env).items()}
         keeps_tracer = site in os.fsdecode(variables.get("PYTHONPATH", "")).split(os.pathsep)
         for index, word in enumerate(words):
-            if _program(word) in _LAUNCHERS and (index == 0 or _program(words[0]) in (*_SHELLS, "env")):
+            is_program = index == 0 or _program(words[0]) in _SHELLS | _PREFIXES
+            if is_program and _program(word) in _LAUNCHERS:
                 recorder.note("untraced", _program(word))
-            elif _PYTHON.fullmatch(os.path.basename(word)):
+            elif is_program and _PYTHON.fullmatch(os.path.basename(word)):
                 if not keeps_tracer or _is_isolated(words[index + 1 :]):
                     recorder.note("untraced", "python")
             elif index == 0 and not keeps_tracer and _is_python_script(word):
@@ -40,15 +43,10 @@ def watch_programs(recorder: Recorder, site: str) -> None:
                 elif path and os.path.isdir(path):
                     recorder.note("listed", path)
 
-    def on_event(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "subprocess.Popen":
-            on_start(*arguments[1:])
-        elif event in ("os.exec", "os.posix_spawn"):
-            on_start(arguments[1], None, arguments[2])
-        elif event == "os.system":
-            on_start(["sh", arguments[0]], None, None)
-
-    sys.addaudithook(on_event)
+    listen("subprocess.Popen", lambda program, command, folder, env: on_start(command, folder, env))
+    listen("os.system", lambda line: on_start(["sh", line], None, None))
+    for event in ("os.exec", "os.posix_spawn"):
+        listen(event, lambda program, command, env: on_start(command, None, env))
 
 
 def _program(word: str) -> str:
@@ -57,7 +55,9 @@ def _program(word: str) -> str:
 
 def _split(line: str) -> list[str]:
     try:
-        return list(shlex.shlex(line, posix=True, punctuation_chars=True))
+        lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+        lexer.whitespace_split = True
+        return list(lexer)
     except ValueError:
         return line.split()
 

@@ -13,6 +13,7 @@ from .env_files import hide_env_files
 from .files import FileWatcher
 from .finder import TreeFinder
 from .functions import watch_functions
+from .moved_files import redirect_files
 from .network import refuse_connections
 from .programs import watch_programs
 from .recorder import Recorder
@@ -30,6 +31,8 @@ def start(site: str) -> None:
         TreeFinder(plan, recorder).install()
         excuse_contracts()
         FileWatcher(recorder, plan["frameworks"], is_hidden).install()
+        if plan["moved"]:
+            redirect_files(plan["moved"])
         watch_programs(recorder, site)
         watch_functions(recorder)
     _run_shadowed_sitecustomize(site)
