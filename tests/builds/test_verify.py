@@ -32,7 +32,9 @@ def files(tmp_path_factory):
         "src/shop/server.py": SERVER,
         "src/shop/weather.py": WEATHER,
         "src/shop/draft.py": UNDESCRIBED,
-        "tools/ping.json": JSON_TOOL,
+        "tools/ping.json": json.dumps(
+            [json.loads(JSON_TOOL)[0] | {"parameters": [{"name": "odd", "description": "Any."}]}]
+        ),
         "uv.lock": '[[package]]\nname = "fastmcp"\nversion = "2.9.0"\n',
     }
     settings = 'omit = ["forecast"]\nexclude = ["shop/draft.py"]'
@@ -72,6 +74,7 @@ def test_other_files_of_the_same_name_do_not_count(verify):
     [
         ({CONTRACT: None}, "absent"),
         ({CONTRACT: "[]"}, "absent"),
+        ({"shop/server.py": SERVER.replace("odd:", "even:")}, "stale: the JSON definition of 'ping' disagrees"),
         ({"shop/orders.py": FIND_ORDER.replace("limit", "most")}, "inputSchema (limit, most)"),
         ({"shop/orders.py": FIND_ORDER.replace("parcel", "box")}, "in description"),
         ({"shop/orders.py": None}, "has 'find_order', which the code does not define"),

@@ -21,6 +21,7 @@ from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
 from toollint.sources.python.capture import committed_capture
 from toollint.sources.python.collect import collect
 from toollint.sources.python.requirements import read_requirements
+from toollint.sources.python.stand_ins import matches_but_for_exports
 
 _INCOMPLETE = ("unresolved", "stale_capture", "unshipped_file", "contract_placement")
 """The errors after which a contract may be untrue, or have no place."""
@@ -81,8 +82,10 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
     # Some files change with every build, such as a generated version module. The record holds if the tools are equal.
     complete = not any(finding.check in _INCOMPLETE for finding in verdict.report.errors)
     reused = _reused(record)
-    same_tools = [entry.spec for entry in verdict.report.entries] == [entry.spec for entry in reused.report.entries]
-    return reused if complete and same_tools and record.has_settings_of(inputs) else verdict
+    recorded = [entry.spec for entry in reused.report.entries]
+    same_tools = [entry.spec for entry in verdict.report.entries] == recorded
+    holds = (complete and same_tools) or matches_but_for_exports(shipment.root, verdict.report, recorded)
+    return reused if holds and record.has_settings_of(inputs) else verdict
 
 
 def _is_capture_fresh(shipment: Shipment) -> bool:
@@ -130,7 +133,8 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
         if report.ok:
             raise InputError(f"A tool holds a value that JSON cannot express. {error}") from error
         draft = None
-    return Verdict(report, path, draft, tuple(dependency_notes(shipment.modules, requirements, shipment.root)))
+    notes = dependency_notes(shipment.modules, requirements, shipment.root)
+    return Verdict(report, path, draft, (*notes, *(notice.message for notice in catalog.notices)))
 
 
 def _place(shipment: Shipment, catalog: Catalog, settings: Settings) -> str:

@@ -23,6 +23,7 @@ from toollint.scanner.frameworks import FRAMEWORKS
 from toollint.sources.documents.json_document import JsonDocument
 from toollint.sources.python.capture.join import join
 from toollint.sources.python.capture.stored import DamagedCapture
+from toollint.sources.python.stand_ins import disagreements
 from toollint.sources.wheel import WheelContents, installed_files, open_wheel
 
 _ABSENT = (
@@ -138,7 +139,10 @@ def _differences(result: Verification, catalog: Catalog, omitted: list[str]) -> 
         promised[tool.name].append(tool)
     for name in result.from_json:  # JSON definitions come last in a contract.
         if promised[name]:
-            promised[name].pop()
+            stand_in = promised[name].pop()
+            for doubt in (each for each in catalog.doubts if each.finding.tools == [name]):
+                if doubt.toolset in (None, stand_in.toolset) and (found_wrong := disagreements(doubt, stand_in)):
+                    yield f"stale: the JSON definition of {name!r} disagrees with the code: {'; '.join(found_wrong)}."
         else:
             yield f"edited: the JSON definition of {name!r} is missing from the contract."
     unproved = set()

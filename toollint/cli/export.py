@@ -15,7 +15,7 @@ from toollint.output.text import printable
 from toollint.runtime.contract.stored import dumps
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 from toollint.runtime.profiles import is_in_profile, profile_names
-from toollint.sources.lists.tool_list import CAPTURED, is_captured, unknown_types
+from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknown_types
 
 
 @click.command("export")
@@ -100,7 +100,7 @@ def _named(entries: list[Entry], names: tuple[str, ...]) -> list[Entry]:
 def _print_export(entries: list[Entry], target: str, strict: bool) -> bool:
     """Print the tools for a target, and return whether none was refused."""
     export = export_tools((entry.spec for entry in entries), target, strict=strict)
-    mark = {"_meta": CAPTURED} if entries and all(map(is_captured, entries)) else {}
+    mark = {"_meta": FROM_SERVER} if entries and all(map(is_from_server, entries)) else {}
     document = {"tools": export.tools, **mark} if target == "mcp" else export.tools
     console.emit(json.dumps(document, indent=2, ensure_ascii=False))
     for name, stand_in in export.renamed.items():

@@ -177,18 +177,18 @@ omit = ["order"]
 """
 
 
-def test_a_capture_stands_in_for_only_what_the_scan_lacks(shell):
+def test_a_servers_export_is_a_source_but_no_stand_in(shell):
     shell.write({"garden/__init__.py": SERVER, "pyproject.toml": PROJECT})
     configure(shell, local={"command": sys.executable, "args": ["garden/__init__.py"]})
     before = shell.run("validate")
     assert before.exit_code == 1
     assert "toollint capture" in " ".join(before.stdout.split())
-    shell.write({"tools/captured.json": export(shell, "mcp.json")[0].stdout})
+    shell.write({"tools/served.json": export(shell, "mcp.json")[0].stdout})
     after = shell.run("validate")
-    assert after.exit_code == 0, after.output
-    result, names = export(shell, ".")
-    assert names == ["read_pond_level", "frost_outlook", "order_seeds"]
-    assert {tool["_meta"]["toollint"]["toolset"] for tool in json.loads(result.stdout)["tools"]} == {"garden"}
-    assert shell.run("diff", "--exact", ".", "mcp.json").exit_code == 0
-    assert export(shell, ".", "--only", "frost_outlook")[1] == ["frost_outlook"]
-    assert "Did you mean 'frost_outlook'" in shell.run("export", ".", "--to", "mcp", "--only", "frost_outlok").stderr
+    assert after.exit_code == 1
+    assert "Delete tools/served.json, and run `toollint capture`." in " ".join(after.stdout.split())
+    assert export(shell, "tools/served.json")[1] == ["read_pond_level", "frost_outlook", "order_seeds"]
+    assert shell.run("diff", "--exact", "tools/served.json", "mcp.json").exit_code == 0
+    assert export(shell, "tools/served.json", "--only", "frost_outlook")[1] == ["frost_outlook"]
+    misspelt = shell.run("export", "tools/served.json", "--to", "mcp", "--only", "frost_outlok")
+    assert "Did you mean 'frost_outlook'" in misspelt.stderr

@@ -16,9 +16,11 @@ MANUALS = {
     place, the reason and a way out. A file that cannot be read or parsed is reported in the same way. It is
     always an error.
 
-    Make the value a constant, or define the tool in `tools/*.json`, or leave it out with the `omit` setting.
-    `toollint export CONFIG --to mcp > tools/captured.json` takes the definitions from a running MCP server. A server
-    that was named as a SOURCE and cannot be listed is reported here too.
+    Run `toollint capture` to record what the running code lists. Or make the value a constant, define the tool in
+    `tools/*.json`, or leave it out with the `omit` setting.
+
+    Also reported here are a JSON definition that disagrees with what the scan did prove or that the capture already
+    has, a running server's export in `tools/`, and a server that was named as a SOURCE and cannot be listed.
 
     Bad:
 
@@ -44,7 +46,7 @@ MANUALS = {
     "unresolved_output": """A tool's output schema cannot be worked out without running the code.
 
     The tool goes into the contract without its `outputSchema`. A model needs none to call the tool, so it is
-    always a warning.
+    always a warning. Run `toollint capture` to record the schema, or return a type that the package defines.
 
     Bad:
 
@@ -78,7 +80,7 @@ MANUALS = {
     "rewritten_tools": """A server overrides how it lists tools, or edits the framework's record of a tool.
 
     The contract holds each tool as it was registered, so the running server may list something else. Most such
-    code only filters tools or shortens schemas, so this is a warning. Compare the two with `toollint diff --exact`.
+    code only filters tools or shortens schemas, so this is a warning. Run `toollint capture` to ship what it lists.
 
     Bad:
 

@@ -21,8 +21,8 @@ MAX_TOOLS = 50_000
 """In one file, or from one server."""
 MAX_NAME = 1_000
 
-CAPTURED = {"toollint": {"captured": True}}
-"""The `_meta` of a `tools/list` result that was exported from running servers."""
+FROM_SERVER = {"toollint": {"captured": True}}
+"""The `_meta` of a `tools/list` result that was exported from running servers. A build refuses such a file."""
 
 _GEMINI_LISTS = ("functionDeclarations", "function_declarations")
 _LISTS = ("tools", "functions", *_GEMINI_LISTS)
@@ -50,12 +50,12 @@ class ListedEntry(Entry):
     source_file: str | None = None
     """Where the list says that the tool was defined."""
     source_line: int | None = None
-    is_captured: bool = False
+    is_from_server: bool = False
     """A running server sent it, so it is a copy of a tool that is defined elsewhere."""
 
 
-def is_captured(entry: Entry) -> bool:
-    return isinstance(entry, ListedEntry) and entry.is_captured
+def is_from_server(entry: Entry) -> bool:
+    return isinstance(entry, ListedEntry) and entry.is_from_server
 
 
 def ordered_parameters(entry: Entry) -> tuple[ParameterDef, ...] | None:
@@ -114,7 +114,7 @@ class _Reader:
                 for entry in self.entries(node[key], self.place(node), gemini or key in _GEMINI_LISTS):
                     if key in _ENVELOPES and (words := _keywords(node)):
                         entry = replace(entry, spec=replace(entry.spec, keywords=(*entry.spec.keywords, *words)))
-                    yield replace(entry, is_captured=True) if node.get("_meta") == CAPTURED else entry
+                    yield replace(entry, is_from_server=True) if node.get("_meta") == FROM_SERVER else entry
         elif not named and any(isinstance(node.get(key), dict) for key in ("mcpServers", "servers")):
             remedy = "It starts programs, so it is read only when its file is named as a SOURCE."
             raise DocumentError(self.place(node), "this is an MCP config, not a tool list", remedy)

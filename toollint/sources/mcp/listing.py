@@ -90,7 +90,7 @@ def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator
             continue
         if tool != sent:
             yield Notice(server.place, f"{label} sends one of the server's credentials. It is shown as {MASK}.")
-        yield ListedEntry(replace(spec, toolset=server.name), server.place, is_captured=True)
+        yield ListedEntry(replace(spec, toolset=server.name), server.place, is_from_server=True)
 
 
 def _excerpt(text: str, secrets: Secrets) -> str:
