@@ -255,3 +255,8 @@ DOUBLING = ["x + x", "f'{x}{x}'", "[x, x]", "(x, x)", "[*x, *x]", "{1: x, 2: x}"
 )
 def test_extremes_end_as_unknown(source):
     assert not is_known(evaluate(source))
+
+
+def test_percent_formatting_does_not_take_an_enum_member_for_its_value():
+    source = "import enum\nclass E(str, enum.Enum): P = 'p'\nx = '%s' % E.P"
+    assert isinstance(evaluate(source), Unknown)

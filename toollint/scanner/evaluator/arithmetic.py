@@ -62,6 +62,8 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope:
     is_type = any(isinstance(side, External | Class | Subscript | Call) for side in (left, right))
     if isinstance(op, ast.BitOr) and is_type and not any(isinstance(side, dict | set | int) for side in (left, right)):
         return generic(UNION, (left, right), scope, site, is_operator=True)
+    if isinstance(op, ast.Mod) and isinstance(left, str) and isinstance(right, Member):
+        right = (right,)  # `%s` shows most members by name, so the value cannot take the member's place.
     left, right = (side.value if isinstance(side, Member) and side.is_its_value else side for side in (left, right))
     if isinstance(op, ast.Add) and any(isinstance(side, list | tuple) for side in (left, right)):
         result = items(left, site) + items(right, site)
