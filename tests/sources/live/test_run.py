@@ -316,6 +316,22 @@ def test_the_tree_runs_and_not_an_installed_copy_or_old_bytecode(tmp_path, bare)
     assert sorted((tmp_path / "src").rglob("*")) == before
 
 
+def test_cached_bytecode_follows_the_content(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    padding = "#" * 5000
+    local = project(tmp_path / "shop", "from shop.word import seen", {"shop/word.py": f"seen = 1 {padding}"})
+    word = local.files["shop/word.py"]
+    first, again = run(local), run(local)
+    assert (seen(again), again.trace) == (1, first.trace)
+    before = word.stat()
+    word.write_text(f"seen = 2 {padding}")
+    os.utime(word, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert seen(run(local)) == 2
+    [cached] = tmp_path.glob("cache/toollint/bytecode/*/*")
+    cached.write_bytes(cached.read_bytes()[:20])
+    assert seen(run(local)) == 2
+
+
 def test_renamed_folders_linked_roots_and_path_dependencies(tmp_path):
     local = project(tmp_path / "real", "import stock.count; seen = stock.count.N")
     (tmp_path / "link").symlink_to(tmp_path / "real")

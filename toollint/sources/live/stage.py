@@ -1,5 +1,6 @@
 """Lay out the temporary folder and the environment of one run."""
 
+import hashlib
 import json
 import os
 import shlex
@@ -7,6 +8,7 @@ import shutil
 import socket
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -18,6 +20,7 @@ from toollint.sources.live.inside.env_files import is_env_file_name
 from toollint.sources.live.witness import LocalDistribution
 
 INSIDE = "_toollint_inside"
+_CACHED_PROJECTS = 15
 _SITECUSTOMIZE = f"""\
 import os, sys, traceback
 try:
@@ -155,6 +158,7 @@ class Stage:
             **_import_layout(files, generated),
             "moved": _moved_files(files, generated),
             "scratch": str(self.scratch),
+            "bytecode": str(_bytecode_folder(roots[0]) if roots else self.scratch),
             "log": str(self.log),
             "network": network,
             "roots": list(map(str, roots)),
@@ -174,6 +178,16 @@ class Stage:
 def zone_with_another_date(now: datetime) -> str:
     """Return a zone in which it is not the day that it is in UTC, and will not be for an hour."""
     return "Etc/GMT+12" if now.hour < 11 else "Pacific/Kiritimati"
+
+
+def _bytecode_folder(root: Path) -> Path:
+    """Return the project's folder in the user's cache, and remove those of all but the latest other projects."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache").absolute() / "toollint" / "bytecode"
+    own = cache / hashlib.sha256(bytes(root)).hexdigest()[:16]
+    with suppress(OSError):
+        for old in sorted(set(cache.iterdir()) - {own}, key=os.path.getmtime)[:-_CACHED_PROJECTS]:
+            shutil.rmtree(old)
+    return own
 
 
 def _import_layout(files: Mapping[str, Path], generated: Mapping[str, Path]) -> dict[str, Any]:

@@ -21,7 +21,7 @@ class Recorder:
         self._log: str = plan["log"]
         self._roots = tuple(os.path.join(root, "") for root in plan["roots"])
         self._aliases: dict[str, str] = plan["aliases"]
-        prefixes = {sys.prefix, sys.base_prefix, plan["scratch"]}
+        prefixes = {sys.prefix, sys.base_prefix, plan["scratch"], plan["bytecode"]}
         folders = {os.path.join(each, "") for prefix in prefixes for each in (prefix, os.path.realpath(prefix))}
         # A project may itself lie under a prefix, as /usr/src/app does.
         self._foreign = tuple(each for each in folders if not any(root.startswith(each) for root in self._roots))

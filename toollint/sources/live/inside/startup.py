@@ -8,6 +8,7 @@ from importlib.util import module_from_spec
 from types import CodeType
 from typing import Any
 
+from .bytecode import compiled
 from .contracts import excuse_contracts
 from .env_files import hide_env_files
 from .files import FileWatcher
@@ -26,7 +27,7 @@ def start(site: str) -> None:
     if not plan["network"]:
         refuse_connections(recorder, plan["scratch"])
     is_hidden = hide_env_files(set(plan["shipped_env_files"]), plan["scratch"])
-    _watch_loading(recorder, plan["frameworks"])
+    _watch_loading(recorder, plan["frameworks"], plan["bytecode"])
     if plan["roots"]:
         TreeFinder(plan, recorder).install()
         excuse_contracts()
@@ -38,7 +39,7 @@ def start(site: str) -> None:
     _run_shadowed_sitecustomize(site)
 
 
-def _watch_loading(recorder: Recorder, frameworks: list[str]) -> None:
+def _watch_loading(recorder: Recorder, frameworks: list[str], cache: str) -> None:
     loader: Any = SourceFileLoader
     plain_get_code = loader.get_code
     prefixes = tuple(f"{package}." for package in frameworks)
@@ -52,11 +53,9 @@ def _watch_loading(recorder: Recorder, frameworks: list[str]) -> None:
                     seen.add(package)
                     recorder.note("imported", package, *map(str, sys.path))
         if path := recorder.project_path(self.path):
-            # Bytecode in the tree can be out of date and still pass Python's check of time and size.
             recorder.note("ran", path)
-            code: CodeType = self.source_to_code(self.get_data(self.path), self.path)
-        else:
-            code = plain_get_code(self, name)
+            return compiled(self, cache)
+        code: CodeType = plain_get_code(self, name)
         return code
 
     loader.get_code = get_code
