@@ -113,3 +113,42 @@ def test_an_import_failure_is_one_line(shell, code, message):
     result = shell.run("tools", "agent.py:TOOLS")
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (2, "", 1)
     assert message in result.stderr
+
+
+def test_a_named_server_is_listed_and_its_failure_is_one_line(shell):
+    server = """from contextlib import asynccontextmanager
+from mcp.server import MCPServer
+
+@asynccontextmanager
+async def lifespan(app):
+    raise KeyError("SHED_URL")
+    yield
+
+good, bad = MCPServer("good"), MCPServer("bad", lifespan=lifespan)
+
+@good.tool()
+def dig(): "Dig a bed."
+"""
+    shell.write({"shed.py": server})
+    assert [row["origin"] for row in shell.report("tools", "shed.py:good")["listing"]] == ["shed.py:11"]
+    result = shell.run("tools", "shed.py:bad")
+    assert result.exit_code == 2
+    assert "shed.py:6: listing bad raised KeyError: 'SHED_URL'" in result.stderr
+
+
+def test_a_named_function_is_a_tool_and_is_not_called(shell):
+    shell.write({"agent.py": "def reset():\n    'Reset it.'\n    raise SystemExit"})
+    assert list(shell.exported("agent.py:reset")) == ["reset"]
+
+
+def test_dicts_and_tool_sources_are_named(shell):
+    code = """import toollint
+class Source:
+    def tools(self):
+        return [toollint.ToolSpec("sow")]
+T = {"a": {"name": "dig", "parameters": [{"name": "bed", "type": "str"}]}, "b": Source()}
+"""
+    shell.write({"agent.py": code})
+    exported = shell.exported("agent.py:T")
+    assert list(exported) == ["dig", "sow"]
+    assert exported["dig"]["inputSchema"]["properties"] == {"bed": {"type": "string"}}

@@ -20,6 +20,12 @@ from toollint.scanner.scan import scan_python
 Json = dict[str, Any]
 Source = str | Mapping[str, str]
 """The text of the module `garden`, or files by path: `{"garden/__init__.py": ..., "garden/beds.py": ...}`."""
+_PROGRAM = """
+import json, pathlib, sys, garden
+from toollint.sources.live.listers import list_object
+answers = [list_object(eval(each, vars(garden) | {"garden": garden})) for each in sys.argv[1:]]
+pathlib.Path("listed.json").write_text(json.dumps(answers))
+"""
 
 
 def installed_versions() -> dict[str, str]:
@@ -34,26 +40,38 @@ def scan(source: Source, settings: ScanSettings | None = None, versions: Mapping
     return scan_python(files, settings or ScanSettings(), Requirements(locked=locked))
 
 
-def really_sent(source: Source, lister: str, folder: Path) -> list[Json]:
-    """Import `garden` and run `lister`, code that sets `tools` to a list of dicts in MCP's shape.
-
-    Those have `name`, `description` and `inputSchema`, and may have `title`, `outputSchema` and `annotations`.
-    """
+def listed(source: Source, folder: Path, *expressions: str) -> list[Json]:
+    """Import `garden` in another process, and return what `list_object` gives for each expression."""
     for path, text in _files(source).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
-    program = f"import garden\n{textwrap.dedent(lister)}\nimport json\nwith open('sent.json', 'w') as file:\n"
-    command = [sys.executable, "-B", "-c", program + "    json.dump(tools, file)"]
+    command = [sys.executable, "-B", "-c", _PROGRAM, *expressions]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, timeout=300)
     assert done.returncode == 0, done.stderr
-    return json.loads((folder / "sent.json").read_text(encoding="utf-8"))
+    return json.loads((folder / "listed.json").read_text(encoding="utf-8"))
+
+
+def really_sent(source: Source, folder: Path, expression: str = "garden") -> list[Json]:
+    (listing,) = listed(source, folder, expression)
+    assert listing["faults"] == [], listing["faults"]
+    return listing["tools"]
+
+
+def assert_lists(source: Source, folder: Path, kind: str, expected: Mapping[str, tuple[str | None, str]]) -> None:
+    """Require of each expression a server's name and its tools: `name`, `name=qualname`, or `name=?` if unplaced."""
+    for (expression, (server, tools)), found in zip(expected.items(), listed(source, folder, *expected), strict=True):
+        wanted = [(name, qualname or name) for name, _, qualname in (each.partition("=") for each in tools.split())]
+        own = {name: each["qualname"] for name, each in found["origins"].items() if each["file"].endswith("garden.py")}
+        placed = [(tool["name"], own.get(tool["name"], "?")) for tool in found["tools"]]
+        got = found["server"], placed, found["kinds"], found["faults"]
+        assert got == (server, wanted, [kind], []), f"{expression}: {got}"
 
 
 def assert_scan_matches(
-    source: Source, lister: str, folder: Path, *, settings: ScanSettings | None = None, at_least: int = 1
+    source: Source, folder: Path, expression: str = "garden", *, settings: ScanSettings | None = None, at_least: int = 1
 ) -> Catalog:
     """Require no findings, and the very tools that the framework sends, apart from whitespace in descriptions."""
-    sent = _by_name(really_sent(source, lister, folder))
+    sent = _by_name(really_sent(source, folder, expression))
     catalog = scan(source, settings)
     scanned = _by_name(entry.spec.to_mcp() for entry in catalog.entries)
     faults = [finding.message for finding in catalog.findings]

@@ -4,18 +4,12 @@ import pytest
 
 from tests.frameworks.docstrings import documented_tools
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytest.importorskip("anthropic")
 pytestmark = pytest.mark.slow
 
 HEADER = "from anthropic import beta_async_tool, beta_tool\n"
-LISTER = """
-from anthropic.lib.tools import BetaAsyncFunctionTool, BetaFunctionTool
-
-sent = [each.to_dict() for each in vars(garden).values() if isinstance(each, BetaFunctionTool | BetaAsyncFunctionTool)]
-tools = [each | {"inputSchema": each["input_schema"]} for each in sent]
-"""
 FIXTURES = '''
 from pydantic import BaseModel
 
@@ -40,11 +34,32 @@ def pour(**anything):
 
 water = beta_tool(pour, input_schema={"type": "object", "properties": {"litres": {"type": "number"}}})
 '''
+HOLDERS = '''
+@beta_tool
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+@beta_async_tool
+async def sow(seed: str):
+    """Sow."""
+'''
 
 
 def test_fixtures(tmp_path):
-    assert_scan_matches(HEADER + FIXTURES + documented_tools("@beta_tool"), LISTER, tmp_path, at_least=25)
+    assert_scan_matches(HEADER + FIXTURES + documented_tools("@beta_tool"), tmp_path, at_least=25)
 
 
 def test_generated_tools(tmp_path):
-    assert_scan_matches(HEADER + generated_tools(0, "@beta_tool", without=["async"]), LISTER, tmp_path, at_least=40)
+    assert_scan_matches(HEADER + generated_tools(0, "@beta_tool", without=["async"]), tmp_path, at_least=40)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "[dig, sow, {'type': 'web_search_20250305', 'name': 'web_search'}]": (None, "dig sow"),
+        "sow": (None, "sow"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "anthropic", expected)

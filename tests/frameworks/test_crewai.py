@@ -5,7 +5,7 @@ from importlib.util import find_spec
 import pytest
 
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 # Not imported here, since that starts its telemetry and takes over signals.
 if not find_spec("crewai"):
@@ -13,25 +13,6 @@ if not find_spec("crewai"):
 pytestmark = pytest.mark.slow
 
 HEADER = "from crewai.tools import BaseTool, tool\n"
-LISTER = """
-from crewai.tools import BaseTool
-from crewai.tools.structured_tool import CrewStructuredTool
-from crewai.utilities.string_utils import sanitize_tool_name
-
-values = [each for each in vars(garden).values() if isinstance(each, BaseTool | CrewStructuredTool)]
-values += [each() for each in BaseTool.__subclasses__() if each.__module__ == "garden"]
-tools = [
-    {
-        "name": sanitize_tool_name(each.name),
-        "description": each.description,
-        "inputSchema": each.args_schema.model_json_schema(),
-    }
-    for each in values
-]
-for each in tools:  # As `convert_tools_to_openai_schema` does.
-    del each["inputSchema"]["title"]
-    each["inputSchema"].pop("description", None)
-"""
 FIXTURES = '''
 from typing import Annotated
 from crewai.tools.base_tool import Tool
@@ -73,9 +54,42 @@ def water(bed: Annotated[str, Field(description="Dropped.")], litres: float = 1.
 structured = CrewStructuredTool.from_function(water)
 direct = Tool(name="direct", description="Direct.", func=water)
 '''
+HOLDERS = '''
+from crewai import Agent, BaseLLM, Crew, Task
+
+class Mute(BaseLLM):
+    def call(self, *args, **kwargs): raise SystemExit
+
+@tool
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+class Prune(BaseTool):
+    name: str = "Prune trees"
+    description: str = "Prune."
+    def _run(self, tree: str): ...
+
+agent = Agent(role="gardener", goal="Grow.", backstory="None.", llm=Mute(model="mute"), tools=[dig])
+task = Task(description="Tidy.", expected_output="Order.", agent=agent, tools=[dig, Prune()])
+crew = Crew(name="crew", agents=[agent], tasks=[task])
+'''
 
 
 def test_fixtures_and_generated_tools(tmp_path, monkeypatch):
     monkeypatch.setenv("CREWAI_DISABLE_TELEMETRY", "true")
     source = HEADER + generated_tools(0, "@tool", without={"no_docstring"}) + FIXTURES
-    assert_scan_matches(source, LISTER, tmp_path, at_least=46)
+    assert_scan_matches(source, tmp_path, at_least=46)
+
+
+def test_what_holds_tools_is_listed(tmp_path, monkeypatch):
+    monkeypatch.setenv("CREWAI_DISABLE_TELEMETRY", "true")
+    expected = {
+        "agent": ("gardener", "dig"),
+        "crew": ("crew", "dig prune_trees=Prune"),
+        "Prune": (None, "prune_trees=Prune"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "crewai", expected)

@@ -3,24 +3,11 @@
 import pytest
 
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytest.importorskip("google.adk")
 pytestmark = pytest.mark.slow
 
-LISTER = """
-import asyncio
-made = [tool for tool in vars(garden).values() if isinstance(tool, garden.BaseTool)]
-made += asyncio.run(garden.agent.canonical_tools()) if hasattr(garden, "agent") else []
-tools = [
-    {
-        "name": declared.name,
-        "description": declared.description,
-        "inputSchema": declared.parameters_json_schema or {"type": "object", "properties": {}},
-    }
-    for declared in (tool._get_declaration() for tool in made)
-]
-"""
 HEADER = "from google.adk.tools import BaseTool, FunctionTool, LongRunningFunctionTool, ToolContext\n"
 FIXTURES = '''
 import functools
@@ -72,13 +59,52 @@ agent = Agent(
     ],
 )
 '''
+HOLDERS = '''
+from google.adk.agents import Agent, SequentialAgent
+from google.adk.tools import AgentTool, exit_loop, google_search, load_artifacts, load_memory
+from google.adk.tools.base_toolset import BaseToolset
+from google.genai import types
+
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+def sow(seed: str):
+    """Sow."""
+
+class Shed(BaseToolset):
+    async def get_tools(self, readonly_context=None):
+        return [FunctionTool(sow)]
+
+class Rake(BaseTool):
+    def _get_declaration(self):
+        schema = types.Schema(type="OBJECT", properties={"bed": types.Schema(type="STRING")})
+        return types.FunctionDeclaration(name=self.name, parameters=schema)
+
+built_in = [exit_loop, google_search, load_artifacts, load_memory]
+agent = Agent(name="gardener", tools=[dig, Shed(tool_name_prefix="shed"), *built_in, AgentTool(Agent(name="ask"))])
+team = SequentialAgent(name="team", sub_agents=[Agent(name="a", tools=[dig]), Agent(name="b", tools=[dig, sow])])
+'''
 
 
 def test_fixtures(tmp_path):
-    assert_scan_matches(HEADER + FIXTURES, LISTER, tmp_path, at_least=7)
+    assert_scan_matches(HEADER + FIXTURES, tmp_path, at_least=7)
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_generated_tools(tmp_path, seed):
     future = "from __future__ import annotations\n" * (seed % 2)
-    assert_scan_matches(future + HEADER + generated_tools(seed, "@FunctionTool"), LISTER, tmp_path, at_least=40)
+    assert_scan_matches(future + HEADER + generated_tools(seed, "@FunctionTool"), tmp_path, at_least=40)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig shed_sow=sow ask=?"),
+        "team": ("team", "dig sow"),
+        "Shed()": (None, "sow"),
+        "Rake(name='rake', description='')": (None, "rake=Rake"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "google-adk", expected)

@@ -5,21 +5,12 @@ import re
 import pytest
 
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytest.importorskip("langchain")
 pytestmark = pytest.mark.slow
 
 HEADER = "from langchain_core.tools import BaseTool, StructuredTool, Tool, tool\n"
-LISTER = """
-from langchain_core.tools import BaseTool
-from langchain_core.utils.function_calling import convert_to_openai_tool
-
-values = [each for each in vars(garden).values() if isinstance(each, BaseTool)]
-values += [each() for each in BaseTool.__subclasses__() if each.__module__ == "garden"]
-sent = [convert_to_openai_tool(each)["function"] for each in values]
-tools = [{**each, "inputSchema": each["parameters"]} for each in sent]
-"""
 FIXTURES = '''
 from typing import Annotated, Any, Optional
 from langchain.tools import InjectedState, ToolRuntime
@@ -100,24 +91,52 @@ class Prune(BaseTool):
     def _run(self, tree: Annotated[str, "Which."], *args: Any, run_manager=None, **kwargs: Any):
         """Not sent."""
 '''
+HOLDERS = '''
+from langchain.agents import create_agent
+from langchain.agents.middleware import TodoListMiddleware
+from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.tools import BaseToolkit
+from langgraph.graph import MessagesState, StateGraph
+from langgraph.prebuilt import ToolNode
+
+@tool
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+def sow(seed: str):
+    """Sow."""
+
+class Shed(BaseToolkit):
+    def get_tools(self):
+        return [dig]
+
+model = GenericFakeChatModel(messages=iter([]))
+agent = create_agent(model, [dig, sow], middleware=[TodoListMiddleware()], name="gardener")
+graph = StateGraph(MessagesState).add_node("tools", ToolNode([dig]).with_retry()).add_node("inner", agent)
+graph.set_entry_point("tools")
+'''
 
 
 def test_fixtures(tmp_path):
-    assert_scan_matches(HEADER + FIXTURES, LISTER, tmp_path, at_least=16)
+    assert_scan_matches(HEADER + FIXTURES, tmp_path, at_least=16)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_generated_signatures(tmp_path, seed):
     future = "from __future__ import annotations\n" * (seed % 2)
     source = generated_tools(seed, "@tool", without={"no_docstring"})
-    assert_scan_matches(future + HEADER + source, LISTER, tmp_path, at_least=40)
+    assert_scan_matches(future + HEADER + source, tmp_path, at_least=40)
 
 
 @pytest.mark.parametrize("seed", range(4, 6))
 def test_generated_docstrings(tmp_path, seed):
     decorator = "@tool(parse_docstring=True, error_on_invalid_docstring=False)"
     source = generated_tools(seed, decorator, without={"no_docstring", "untyped"})
-    assert_scan_matches(HEADER + source, LISTER, tmp_path, at_least=40)
+    assert_scan_matches(HEADER + source, tmp_path, at_least=40)
 
 
 @pytest.mark.parametrize("seed", range(6, 12))
@@ -125,4 +144,16 @@ def test_generated_models(tmp_path, seed):
     source = generated_tools(seed, "", count=0, without={"typed_dict", "dataclass"})
     for model in re.findall(r"class (\w+)\((?:BaseModel|Kind)", source):
         source += f"\n@tool(args_schema={model}, description='Use it.')\ndef use_{model}(**fields): ...\n"
-    assert_scan_matches(HEADER + source, LISTER, tmp_path)
+    assert_scan_matches(HEADER + source, tmp_path)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig sow"),
+        "graph.compile()": (None, "dig sow"),
+        "graph": (None, "dig sow"),
+        "ToolNode([sow])": (None, "sow"),
+        "Shed()": (None, "dig"),
+        "model.bind(tools=[dig])": (None, "dig"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "langchain", expected)

@@ -3,17 +3,11 @@
 import pytest
 
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytest.importorskip("llama_index.core")
 pytestmark = pytest.mark.slow
 
-LISTER = """
-made = [tool for tool in vars(garden).values() if isinstance(tool, garden.FunctionTool)]
-made += garden.agent.tools if hasattr(garden, "agent") else []
-sent = [tool.metadata.to_openai_tool(skip_length_check=True)["function"] for tool in made]
-tools = [{**each, "inputSchema": each["parameters"]} for each in sent]
-"""
 HEADER = "from llama_index.core.tools import FunctionTool, ToolMetadata\n"
 FIXTURES = '''
 from typing import Annotated, List, Optional
@@ -66,18 +60,50 @@ from typing import Optional
 def dig(depth: Optional[int] = None, soil: list[str] | None = None) -> Unimported:
     """Dig."""
 '''
+HOLDERS = '''
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent, ReActAgent
+from llama_index.core.llms import MockLLM
+from llama_index.core.tools.tool_spec.base import BaseToolSpec
+
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+async def sow(seed: str):
+    """Sow."""
+
+class Shed(BaseToolSpec):
+    spec_functions = ["lock"]
+    def lock(self): ...
+
+agent = FunctionAgent(name="gardener", description="Digs.", llm=MockLLM(), tools=[dig])
+other = ReActAgent(name="sower", description="Sows.", llm=MockLLM(), tools=[dig, sow])
+team = AgentWorkflow([agent, other], root_agent="gardener")
+'''
 
 
 def test_fixtures(tmp_path):
-    assert_scan_matches(HEADER + FIXTURES, LISTER, tmp_path, at_least=8)
+    assert_scan_matches(HEADER + FIXTURES, tmp_path, at_least=8)
 
 
 def test_postponed_annotations(tmp_path):
-    assert_scan_matches("from __future__ import annotations\n" + HEADER + POSTPONED, LISTER, tmp_path)
+    assert_scan_matches("from __future__ import annotations\n" + HEADER + POSTPONED, tmp_path)
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_generated_tools(tmp_path, seed):
     # LlamaIndex raises on a `Field(...)` default that follows an ordinary one.
     source = HEADER + generated_tools(seed, "@FunctionTool.from_defaults", without=["field_default"])
-    assert_scan_matches(source, LISTER, tmp_path, at_least=40)
+    assert_scan_matches(source, tmp_path, at_least=40)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig"),
+        "team": (None, "dig sow"),
+        "Shed()": (None, "lock=Shed.lock"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "llama-index", expected)

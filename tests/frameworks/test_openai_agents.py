@@ -4,19 +4,12 @@ import pytest
 
 from tests.frameworks.docstrings import documented_tools
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches, really_sent, scan
+from tests.frameworks.harness import assert_lists, assert_scan_matches, really_sent, scan
 
 pytest.importorskip("agents.strict_schema")
 pytestmark = pytest.mark.slow
 
 HEADER = "from agents import Agent, FunctionTool, RunContextWrapper, function_tool\n"
-LISTER = """
-tools = [
-    {"name": each.name, "description": each.description, "inputSchema": each.params_json_schema}
-    for each in vars(garden).values()
-    if isinstance(each, garden.FunctionTool)
-]
-"""
 ATTEMPT = """
 def attempt(function):
     try:
@@ -90,26 +83,55 @@ gardener = Agent[int](name="Head Gardener", tools=[dig, water])
 ask = gardener.as_tool(None, "Ask the gardener.")
 order = gardener.clone().as_tool(tool_name="order", tool_description="Order a rose.", parameters=Rose)
 '''
+HOLDERS = '''
+from agents import WebSearchTool
+from agents.realtime import RealtimeAgent
+
+@function_tool
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+@function_tool(is_enabled=lambda context, agent: context.context.may_sow)
+def sow(seed: str):
+    """Sow."""
+
+@function_tool(is_enabled=False)
+def rest(): ...
+
+agent = Agent(name="gardener", tools=[dig, sow, rest, WebSearchTool(), Agent(name="ask").as_tool(None, "Ask.")])
+'''
 
 
 def test_fixtures(tmp_path):
-    assert_scan_matches(HEADER + FIXTURES, LISTER, tmp_path, at_least=9)
+    assert_scan_matches(HEADER + FIXTURES, tmp_path, at_least=9)
 
 
 def test_docstrings(tmp_path):
-    assert_scan_matches(HEADER + documented_tools("@function_tool"), LISTER, tmp_path, at_least=20)
+    assert_scan_matches(HEADER + documented_tools("@function_tool"), tmp_path, at_least=20)
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_generated_tools(tmp_path, seed):
     source = HEADER + generated_tools(seed, "@function_tool(strict_mode=False)")
-    assert_scan_matches("from __future__ import annotations\n" * seed + source, LISTER, tmp_path, at_least=40)
+    assert_scan_matches("from __future__ import annotations\n" * seed + source, tmp_path, at_least=40)
 
 
 @pytest.mark.parametrize("seed", range(2, 4))
 def test_strict_mode_sends_and_refuses_the_same_tools(tmp_path, seed):
     source = f"from agents import UserError\n{HEADER}{ATTEMPT}{generated_tools(seed, '@attempt', count=80)}"
-    sent = {each["name"]: each["inputSchema"] for each in really_sent(source, LISTER, tmp_path)}
+    sent = {each["name"]: each["inputSchema"] for each in really_sent(source, tmp_path)}
     catalog = scan(HEADER + generated_tools(seed, "@function_tool", count=80))
     assert {entry.spec.name: entry.spec.to_mcp()["inputSchema"] for entry in catalog.entries} == sent
     assert 20 < len(sent) == 80 - len(catalog.findings)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig sow ask=?"),
+        "RealtimeAgent(name='voice', tools=[dig])": ("voice", "dig"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "openai-agents", expected)

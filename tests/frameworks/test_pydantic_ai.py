@@ -4,7 +4,7 @@ import pytest
 
 from tests.frameworks.docstrings import documented_tools
 from tests.frameworks.generator import generated_tools
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches, listed
 
 pytest.importorskip("pydantic_ai")
 pytestmark = pytest.mark.slow
@@ -13,15 +13,6 @@ HEADER = """
 from pydantic_ai import Agent, FunctionToolset, RunContext, Tool
 shed = FunctionToolset()
 agent = Agent(toolsets=[shed])
-"""
-LISTER = """
-from pydantic_ai.models.test import TestModel
-
-garden.agent.run_sync("", model=(model := TestModel(call_tools=[])))
-tools = [
-    {"name": each.name, "description": each.description, "inputSchema": each.parameters_json_schema}
-    for each in model.last_model_request_parameters.function_tools
-]
 """
 FIXTURES = '''
 from dataclasses import dataclass
@@ -74,17 +65,60 @@ def mark(spot: Spot): ...
 @agent.tool_plain
 def label(bed: Bed, **labels: str): ...
 '''
+HOLDERS = '''
+from pydantic_ai.capabilities import PrepareTools
+
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+def sow(seed: str):
+    """Sow."""
+
+async def only_digging(context, definitions):
+    return [each for each in definitions if each.name == "dig"]
+
+beds = FunctionToolset([sow], id="beds")
+gardener = Agent(name="gardener", tools=[dig], toolsets=[beds.prefixed("bed")], output_type=int)
+digger = Agent(tools=[dig, sow], capabilities=[PrepareTools(only_digging)])
+agent.toolset(lambda context: beds)
+
+@gardener.instructions
+def greet(context: RunContext):
+    return context.deps.name
+'''
 
 
 def test_fixtures(tmp_path):
-    assert_scan_matches(HEADER + FIXTURES, LISTER, tmp_path, at_least=10)
+    assert_scan_matches(HEADER + FIXTURES, tmp_path, "agent", at_least=10)
 
 
 def test_docstrings(tmp_path):
-    assert_scan_matches(HEADER + documented_tools("@shed.tool_plain"), LISTER, tmp_path, at_least=20)
+    assert_scan_matches(HEADER + documented_tools("@shed.tool_plain"), tmp_path, "agent", at_least=20)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_generated_tools(tmp_path, seed):
     future = "from __future__ import annotations\n" * (seed % 2)
-    assert_scan_matches(future + HEADER + generated_tools(seed, "@agent.tool_plain"), LISTER, tmp_path, at_least=40)
+    assert_scan_matches(future + HEADER + generated_tools(seed, "@agent.tool_plain"), tmp_path, "agent", at_least=40)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "gardener": ("gardener", "dig bed_sow=sow"),
+        "digger": (None, "dig"),
+        "agent": (None, "sow"),
+        "beds": ("beds", "sow"),
+        "Tool(dig)": (None, "dig"),
+    }
+    assert_lists(HEADER + HOLDERS, tmp_path, "pydantic-ai", expected)
+
+
+def test_a_prepare_that_needs_deps_costs_only_its_tool(tmp_path):
+    expression = "Agent(tools=[dig, Tool(sow, prepare=lambda context, definition: context.deps.allowed)])"
+    (found,) = listed(HEADER + HOLDERS, tmp_path, expression)
+    assert [tool["name"] for tool in found["tools"]] == ["dig"]
+    assert [(fault["name"], "`deps` is None" in fault["reason"]) for fault in found["faults"]] == [("sow", True)]

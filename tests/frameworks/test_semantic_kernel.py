@@ -1,17 +1,10 @@
 import pytest
 
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("semantic_kernel")
 
-LISTER = """
-from semantic_kernel.connectors.ai.function_calling_utils import kernel_function_metadata_to_function_call_format
-from semantic_kernel.functions import KernelPlugin
-functions = KernelPlugin.from_object("beds", garden.Beds()).get_functions_metadata()
-sent = [kernel_function_metadata_to_function_call_format(each)["function"] for each in functions]
-tools = [each | {"name": each["name"].removeprefix("beds-"), "inputSchema": each["parameters"]} for each in sent]
-"""
 TYPES = (
     *(
         "str",
@@ -91,9 +84,40 @@ class Beds:
             Nothing.
         """
 '''
+HOLDERS = """
+from semantic_kernel import Kernel
+from semantic_kernel.agents import ChatCompletionAgent
+from semantic_kernel.core_plugins import MathPlugin
+from semantic_kernel.functions import kernel_function
+
+class Beds:
+    @kernel_function
+    def dig(self, bed: str): ...
+    @kernel_function
+    def sow(self, seed: str): ...
+
+@kernel_function
+def dig(): raise SystemExit
+
+kernel = Kernel()
+plugin = kernel.add_plugin(Beds(), "beds")
+kernel.add_function("pots", dig)
+agent = ChatCompletionAgent(name="gardener", plugins=[Beds(), MathPlugin()])
+"""
 
 
 @pytest.mark.parametrize("header", ["", "from __future__ import annotations"])
 def test_scan_equals_what_semantic_kernel_sends(tmp_path, header):
     source = header + SOURCE + "".join(TEMPLATE.format(index=index, hint=hint) for index, hint in enumerate(TYPES))
-    assert_scan_matches(source, LISTER, tmp_path, at_least=len(TYPES) + 2)
+    assert_scan_matches(source, tmp_path, at_least=len(TYPES) + 2)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig=Beds.dig sow=Beds.sow"),
+        "kernel": (None, "beds-dig=Beds.dig sow=Beds.sow pots-dig=dig"),
+        "plugin": ("beds", "dig=Beds.dig sow=Beds.sow"),
+        "Beds()": (None, "dig=Beds.dig sow=Beds.sow"),
+        "dig": (None, "dig"),
+    }
+    assert_lists(HOLDERS, tmp_path, "semantic-kernel", expected)

@@ -1,17 +1,10 @@
 import pytest
 
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("smolagents")
 
-LISTER = """
-from smolagents import Tool
-from smolagents.models import get_tool_json_schema
-found = [each for each in vars(garden).values() if isinstance(each, Tool)] + [garden.Listen(), garden.Prune()]
-sent = [get_tool_json_schema(each)["function"] for each in found]
-tools = [each | {"inputSchema": each["parameters"]} for each in sent]
-"""
 TYPES = (
     *("str", "int | None", "Optional[float]", "Any", "Any | None", "list", "List", "Dict", "list[Bed]", "Bed", "Soil"),
     *("dict[str, Any]", "tuple[int, str]", "Literal['a', 'b']", "Literal['a', 1, None]", "str | int | None", "set"),
@@ -95,8 +88,34 @@ class Prune(Base):
 
     def forward(self): ...
 '''
+HOLDERS = '''
+from smolagents import CodeAgent, Model, Tool, ToolCallingAgent, ToolCollection, UserInputTool, tool
+
+@tool
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+class Prune(Tool):
+    name, description, inputs, output_type = "prune", "Prune.", {}, "string"
+    def forward(self): ...
+
+agent = ToolCallingAgent([dig, Prune(), UserInputTool()], Model(), name="gardener")
+'''
 
 
 def test_scan_equals_what_smolagents_sends(tmp_path):
     source = SOURCE + "".join(TEMPLATE.format(index=index, hint=hint) for index, hint in enumerate(TYPES))
-    assert_scan_matches(source, LISTER, tmp_path, at_least=len(TYPES) + 4)
+    assert_scan_matches(source, tmp_path, at_least=len(TYPES) + 4)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig prune=Prune"),
+        "CodeAgent([dig], Model())": (None, "dig"),
+        "ToolCollection([dig])": (None, "dig"),
+    }
+    assert_lists(HOLDERS, tmp_path, "smolagents", expected)

@@ -1,16 +1,10 @@
 import pytest
 
-from tests.frameworks.harness import assert_scan_matches
+from tests.frameworks.harness import assert_lists, assert_scan_matches
 
 pytestmark = pytest.mark.slow
 pytest.importorskip("strands")
 
-LISTER = """
-from strands.types.tools import AgentTool
-found = [*vars(garden).values(), garden.Shed().lock, garden.Hose()]
-specs = [each.tool_spec for each in found if isinstance(each, AgentTool)] + [garden.TOOL_SPEC]
-tools = [each | {"inputSchema": each["inputSchema"]["json"]} for each in specs]
-"""
 SOURCE = '''
 from enum import Enum
 from typing import Annotated, Literal, Optional
@@ -102,8 +96,34 @@ RAKE = {"name": "rake", "description": "Rake.", "inputSchema": SCHEMA}
 rake = PythonAgentTool("rake", RAKE, print)
 TOOL_SPEC = ToolSpec(name="garden", description="Look " + "around.", inputSchema=SCHEMA)
 '''
+HOLDERS = '''
+from unittest.mock import MagicMock
+from strands import Agent, tool
+
+@tool
+def dig(bed: str) -> str:
+    """Dig.
+
+    Args:
+        bed: Which.
+    """
+
+class Shed:
+    @tool
+    def lock(self, code: int): ...
+
+agent = Agent(MagicMock(stateful=False), name="gardener", tools=[dig, Shed().lock])
+'''
 
 
 @pytest.mark.parametrize("header", ["", "from __future__ import annotations"])
 def test_scan_equals_what_strands_sends(tmp_path, header):
-    assert_scan_matches(header + SOURCE, LISTER, tmp_path, at_least=9)
+    assert_scan_matches(header + SOURCE, tmp_path, at_least=9)
+
+
+def test_what_holds_tools_is_listed(tmp_path):
+    expected = {
+        "agent": ("gardener", "dig lock=Shed.lock"),
+        "Shed()": (None, "lock=Shed.lock"),
+    }
+    assert_lists(HOLDERS, tmp_path, "strands", expected)

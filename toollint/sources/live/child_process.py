@@ -2,22 +2,23 @@
 
 import importlib
 import importlib.util
-import inspect
 import json
 import os
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from toollint.core.errors import InputError
 from toollint.core.files import shown_path
 from toollint.runtime.spec import Json
-from toollint.sources.live.objects import function_of, to_spec
+from toollint.sources.documents.json_document import DocumentError, JsonDocument
+from toollint.sources.lists.tool_list import tools_in
+from toollint.sources.live.listers.listing import Listing, NotListable, Undescribed, summary
+from toollint.sources.live.listers.walk import collect
 
-_REMEDY = "List LangChain tools, ToolSpecs, tool dicts, or functions whose annotations Pydantic can describe."
+_REMEDY = "Name a server, an agent or a list of tools. A function needs annotations that Pydantic can describe."
 
 
 def _answer(path: Path, name: str) -> Json:
@@ -26,12 +27,28 @@ def _answer(path: Path, name: str) -> Json:
         value: Any = _import(path)
         for step in name.split("."):
             if not hasattr(value, step):
-                return {"error": f"{_shown(path, start)} defines no {name!r}. Name its list of tools after the colon."}
+                return {
+                    "error": f"{_shown(path, start)} defines no {name!r}. Name what holds its tools after the colon."
+                }
             value = getattr(value, step)
-        members = _members(value)
     except BaseException as error:
-        return {"error": _failure(error, path, start)}
-    return {"items": [_item(member, f"{name}[{index}]", path, start) for index, member in enumerate(members)]}
+        return {"error": _failure("importing it", error, path, start)}
+    try:
+        # A plain function is a tool here, so it is never called as a factory.
+        listing = collect(value, calls_factories=False, label=name, read_dict=_read_dict)
+    except NotListable as error:
+        listing = Listing(faults=[Undescribed(name, str(error), None)])
+    except BaseException as error:
+        return {"error": _failure(f"listing {name}", error, path, start)}
+    tools = [
+        {**_place(each.origin, path, start), "tool": each.tool, "keywords": list(each.keywords)}
+        for each in listing.tools
+    ]
+    faults = [
+        {**_place(each.origin, path, start), "name": each.name, "reason": each.reason, "remedy": _REMEDY}
+        for each in listing.faults
+    ]
+    return {"items": tools + faults}
 
 
 def _import(path: Path) -> ModuleType:
@@ -52,31 +69,24 @@ def _import(path: Path) -> ModuleType:
     return module
 
 
-def _members(value: Any) -> list[Any]:
-    for method in ("tools", "get_tools"):  # A ToolSource, or a LangChain toolkit.
-        if callable(getattr(value, method, None)):
-            return list(getattr(value, method)())
-    if isinstance(value, Mapping):
-        return [value] if isinstance(value.get("name", value.get("type")), str) else list(value.values())
-    is_one = callable(value) or hasattr(value, "name") or isinstance(value, str) or not isinstance(value, Iterable)
-    return [value] if is_one else list(value)
-
-
-def _item(member: Any, label: str, path: Path, start: Path) -> Json:
-    code = getattr(inspect.unwrap(function_of(member)), "__code__", None)
-    place: Json = {"file": _shown(path, start), "line": None}
-    if code and Path(code.co_filename).is_file():
-        place = {"file": _shown(Path(code.co_filename), start), "line": code.co_firstlineno}
+def _read_dict(definition: Mapping[str, Any], listing: Listing) -> None:
+    """toollint is at hand here, so a dict may have any shape that a tool list may."""
     try:
-        spec = to_spec(member)
-        tool = json.loads(json.dumps(spec.to_mcp(), allow_nan=False))
-    except Exception as error:
-        reason = error.args[0] if isinstance(error, InputError) else _summary(error)
-        return {**place, "name": str(getattr(member, "__name__", label)), "reason": reason, "remedy": _REMEDY}
-    return {**place, "tool": tool, "keywords": list(spec.keywords)}
+        entries = tools_in(JsonDocument(json.dumps(dict(definition)).encode(), "<dict>"))
+    except DocumentError as error:
+        raise NotListable(error.reason) from error
+    for entry in entries:
+        listing.add_entry(entry.spec.to_mcp(), keywords=entry.spec.keywords)
 
 
-def _failure(error: BaseException, path: Path, start: Path) -> str:
+def _place(origin: Json | None, path: Path, start: Path) -> Json:
+    file, line = (Path(origin["file"]), origin["line"]) if origin else (path, None)
+    return {"file": _shown(file, start), "line": line}
+
+
+def _failure(step: str, error: BaseException, path: Path, start: Path) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename) == path]
     if isinstance(error, SyntaxError) and error.filename == str(path):
         lines = [error.lineno]
@@ -87,12 +97,7 @@ def _failure(error: BaseException, path: Path, start: Path) -> str:
         remedy = 'Put what runs the program under `if __name__ == "__main__":`.'
     else:
         remedy = "Mend that, or name the file alone to scan it without running it."
-    return f"{place}: importing it raised {_summary(error)}. {remedy}"
-
-
-def _summary(error: BaseException) -> str:
-    first_line = str(error).strip().partition("\n")[0].rstrip(".")
-    return f"{type(error).__name__}: {first_line:.300}".removesuffix(": ")
+    return f"{place}: {step} raised {summary(error)}. {remedy}"
 
 
 def _shown(path: Path, start: Path) -> str:

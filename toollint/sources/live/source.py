@@ -42,7 +42,7 @@ def read_imported(path: Path, name: str) -> SourceContents:
             run = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=_STDERR, timeout=TIME_LIMIT, check=False)
         except subprocess.TimeoutExpired:
             raise InputError(
-                f"{source}: the import did not end within {TIME_LIMIT} seconds. "
+                f"{source}: importing and listing it did not end within {TIME_LIMIT} seconds. "
                 'Put what runs the program under `if __name__ == "__main__":`.'
             ) from None
         if not answer_file.exists():

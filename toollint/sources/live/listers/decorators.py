@@ -5,6 +5,7 @@ import functools
 import inspect
 import linecache
 import re
+from types import FunctionType, ModuleType
 from typing import Any
 
 from .listing import comes_from, innermost
@@ -16,7 +17,10 @@ def is_marked(function: Any) -> bool:
     if hasattr(function, "__toollint_name__") or hasattr(function, "__toollint_description__"):
         return True
     function = innermost(function)
-    return any(_is_marker(_look_up(each, function.__globals__)) for each in _applied_to(function))
+    names = getattr(function, "__globals__", {})
+    in_reach = (vars(each).get("tool") if type(each) is ModuleType else each for each in list(names.values()))
+    # The first test spares reading the source of a module that has no marker.
+    return any(map(_is_marker, in_reach)) and any(_is_marker(_look_up(each, names)) for each in _applied_to(function))
 
 
 def registration_of(function: Any) -> str | None:
@@ -26,10 +30,10 @@ def registration_of(function: Any) -> str | None:
 
 
 def _is_marker(value: Any) -> bool:
-    if isinstance(value, functools.partial):
+    if type(value) is functools.partial:
         value = value.func
-    is_ours = comes_from(value, "toollint") or comes_from(value, "toollint_runtime")
-    return is_ours and inspect.isfunction(value) and value.__name__ in ("tool", "mark")
+    is_named = type(value) is FunctionType and value.__name__ in ("tool", "mark")
+    return is_named and (comes_from(value, "toollint") or comes_from(value, "toollint_runtime"))
 
 
 def _look_up(node: ast.expr, names: dict[str, Any]) -> Any:

@@ -3,18 +3,19 @@
 import functools
 import inspect
 from collections.abc import Iterable, Iterator, Mapping
-from types import ModuleType
+from types import MethodType, ModuleType
 from typing import Any, NamedTuple
 
 from .decorators import is_marked, registration_of
 from .definitions import is_definition, read_definition
-from .frameworks import LISTERS
+from .frameworks import LISTERS, kernel_method
 from .listing import (
     Listing,
     NotListable,
     Reader,
     Undescribed,
     innermost,
+    is_a,
     is_class,
     leave_out,
     needs_no_arguments,
@@ -47,8 +48,10 @@ def collect(value: Any, *, calls_factories: bool, label: str = "", read_dict: Re
     try:
         if calls_factories and _is_factory(value):
             name, value = _name_of(value, label), walk.listing.wait(value())
-            if not _is_function(value) and walk.match(value) is None:
+            if walk.match(value) is None:
                 raise NotListable(f"it is the function `{name}`, and what that returns is {_what(value)}")
+        elif calls_factories and _is_plain_function(value) and (decorator := registration_of(value)):
+            raise NotListable(f"it is one tool, registered with `{decorator}`. Name the server or agent that holds it")
         walk.root(value, label)
     finally:
         walk.listing.close()
@@ -65,8 +68,6 @@ class _Walk:
         match = self.match(value)
         if match is None:
             raise NotListable(f"it is {_what(value)}")
-        if match.read is plain_function and (decorator := registration_of(value)) and "." in decorator:
-            raise NotListable(f"it is one tool, registered with `{decorator}`. Name the server or agent that holds it")
         if match.role == "tools":
             self._member(value, label)
         else:
@@ -90,9 +91,12 @@ class _Walk:
         self._open.append(id(value))
         try:
             self.listing.kinds.update(filter(None, [match.kind]))
+            start = len(self.listing.tools)
             members = match.read(value, self.listing)
             for key, member in members.items() if isinstance(members, Mapping) else enumerate(members or ()):
                 self._member(member, f"{label}[{key!r}]")
+            if match.role == "agents" or isinstance(value, ModuleType):  # Several agents or names may hold one tool.
+                self.listing.tools[start:] = {repr(each.tool): each for each in self.listing.tools[start:]}.values()
         finally:
             self._open.pop()
 
@@ -105,48 +109,47 @@ class _Walk:
             return _Match(self._module, "toolsets")
         if _is_function(value):
             return _Match(plain_function)
+        for name in ("tools", "get_tools"):  # A `ToolSource`, or a toolkit.
+            if callable(method := getattr(value, name, None)):
+                return _Match(lambda _, listing: listing.wait(method()), "toolsets")
         if isinstance(value, Mapping):
             return _Match(self._read_dict) if is_definition(value) else _Match(lambda each, _: each, "toolsets")
         if methods := _tool_methods(type(value)):
             return _Match(lambda each, _: [getattr(each, name) for name in methods], "toolsets")
-        for name in ("tools", "get_tools"):  # A `ToolSource`, or a toolkit.
-            if callable(method := getattr(value, name, None)):
-                return _Match(lambda _, listing: listing.wait(method()), "toolsets")
         if isinstance(value, set | frozenset):  # Its own order differs from run to run.
             return _Match(lambda each, _: sorted(each, key=lambda member: _name_of(member, "")), "toolsets")
-        if isinstance(value, Iterable) and not isinstance(value, str | bytes) and not hasattr(value, "model_fields"):
+        if isinstance(value, Iterable) and not isinstance(value, str | bytes) and not is_a(value, "pydantic:BaseModel"):
             return _Match(lambda each, _: each, "toolsets")
         return None
 
     def _match_class(self, cls: type) -> _Match | None:
         found, methods = _by_class(cls), _tool_methods(cls)
         if found is None:
-            return _Match(lambda *_: [getattr(cls, name) for name in methods], "toolsets") if methods else None
+            return _Match(lambda *_: [_bound(cls, name) for name in methods], "toolsets") if methods else None
+        if found.read is leave_out:
+            return found
         if needs_no_arguments(cls):
             return found._replace(read=lambda _, listing: found.read(cls(), listing))
         return found if found.read is marked_class else found._replace(read=_refuse_class)
 
     def _module(self, module: ModuleType, listing: Listing) -> None:
-        """List a module's tools once each, however many of its names and agents hold them."""
+        """List the tools that a module defines or imports, and those of its agents and of its one server."""
         found = dict(self._held_by(module))
         servers = {id(vars(module)[name]): name for name, match in found.items() if match.role == "servers"}
         if len(servers) > 1:
             names = ", ".join(f"`{name}`" for name in servers.values())
             raise NotListable(f"it is a module with several servers: {names}. Name one of them")
-        holders = {match.kind: match.role for role in _ROLES[1::-1] for match in found.values() if match.role == role}
-        start = len(listing.tools)
+        served = {match.kind for match in found.values() if match.role == "servers"}
+        held = {match.kind for match in found.values() if match.role == "agents"}
         for name, match in found.items():
-            # A server or an agent may rename or withhold the tools and toolsets that it is given.
-            holder = holders.get(match.kind) or (holders.get("fastmcp") if match.kind == "mcp" else None)
+            # A server may rename or withhold what it is given, and so may an agent its toolsets.
             if match.role == "servers":
                 self._read(vars(module)[name], match, name)
-            elif match.role == "agents" or holder is None or (holder, match.role) == ("agents", "tools"):
+            elif match.kind not in served and not (match.role == "toolsets" and match.kind in held):
                 self._member(vars(module)[name], name)
         if isinstance(spec := vars(module).get("TOOL_SPEC"), Mapping):
             listing.kinds.add("strands")
             self._member(spec, "TOOL_SPEC")
-        added = listing.tools[start:]
-        listing.tools[start:] = {repr(each.tool): each for each in added}.values()
 
     def _held_by(self, module: ModuleType) -> Iterator[tuple[str, _Match]]:
         values = dict(vars(module))
@@ -179,6 +182,8 @@ def _decorated(value: Any) -> _Match | None:
         return None
     if type(getattr(value, "__fastmcp__", None)).__name__ == "ToolMeta":
         return _Match(fastmcp_tool, kind="fastmcp")
+    if getattr(value, "__kernel_function__", None) is True:
+        return _Match(kernel_method, kind="semantic-kernel")
     return _Match(marked_function, kind="toollint") if is_marked(value) else None
 
 
@@ -187,7 +192,13 @@ def _tool_methods(cls: type) -> list[str]:
     functions = {
         name: each.__func__ if isinstance(each, staticmethod | classmethod) else each for name, each in members.items()
     }
-    return [name for name, each in functions.items() if inspect.isfunction(each) and _decorated(each)]
+    return [name for name, each in functions.items() if is_a(each, "strands:AgentTool") or _decorated(each)]
+
+
+def _bound(cls: type, name: str) -> Any:
+    """Take a method from its class without its `self`. It is never called, so it needs no real instance."""
+    member = inspect.getattr_static(cls, name)
+    return MethodType(member, cls) if inspect.isfunction(member) else getattr(cls, name)
 
 
 def _is_only_a_base(cls: type) -> bool:
@@ -212,9 +223,12 @@ def _is_function(value: Any) -> bool:
     )
 
 
+def _is_plain_function(value: Any) -> bool:
+    return _is_function(value) and not (_by_class(type(value)) or _decorated(value))
+
+
 def _is_factory(value: Any) -> bool:
-    is_plain = _is_function(value) and not (_by_class(type(value)) or _decorated(value) or registration_of(value))
-    return is_plain and needs_no_arguments(value)
+    return _is_plain_function(value) and needs_no_arguments(value) and not registration_of(value)
 
 
 def _name_of(value: Any, label: str) -> str:
