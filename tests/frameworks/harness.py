@@ -45,7 +45,7 @@ def listed(source: Source, folder: Path, *expressions: str) -> list[Json]:
     for path, text in _files(source).items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         (folder / path).write_text(text, encoding="utf-8")
-    command = [sys.executable, "-B", "-c", _PROGRAM, *expressions]
+    command = [sys.executable, "-c", _PROGRAM, *expressions]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False, timeout=300)
     assert done.returncode == 0, done.stderr
     return json.loads((folder / "listed.json").read_text(encoding="utf-8"))

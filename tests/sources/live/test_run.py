@@ -16,6 +16,7 @@ from zoneinfo import ZoneInfo
 import psutil
 import pytest
 
+import toollint
 from toollint.core.config import Profile
 from toollint.sources.live.run import RunFailed, import_modules, run_profile
 from toollint.sources.live.stage import zone_with_another_date
@@ -453,3 +454,13 @@ def test_no_process_outlives_toollint(tmp_path, number):
         wait_until(lambda: not survivors(tmp_path / "pids"))
     else:
         assert (survivors(tmp_path / "pids"), names(tmp_path.iterdir())) == ([], ["pids"])
+
+
+@pytest.mark.parametrize("python", [sys.executable, *_other_pythons()])
+def test_marked_tools_are_listed_where_only_the_marker_is_installed(tmp_path, python):
+    shutil.copytree(Path(toollint.__file__).with_name("runtime"), tmp_path / "site/toollint_runtime")
+    source = "from toollint_runtime import tool\n@tool\ndef find(text: str): ':param text: What.'"
+    local = project(tmp_path / "shop", "", {"shop/tools.py": source})
+    witness = run(local, object="shop.tools:find", python=python, env={"PYTHONPATH": str(tmp_path / "site")})
+    assert witness.tools[0]["inputSchema"]["properties"] == {"text": {"description": "What.", "type": "string"}}
+    assert (witness.kinds, witness.trace.read) == ({"toollint"}, set())

@@ -10,12 +10,15 @@ from typing import Any
 from .listing import Json, Lister, Listing, NotListable, innermost
 from .signatures import input_schema
 
+DOCSTRING_READER = Path(__file__).parents[3] / "scanner" / "definition" / "docstrings.py"
+"""The scan's own, which needs only the standard library. Whoever copies this package puts that file in the copy."""
+
 
 @functools.cache
 def _docstring_reader() -> Callable[[str | None], Any]:
-    """Load the scanner's own reader by its path, since toollint may not be importable. It needs only `re`."""
-    path = Path(__file__).parents[3] / "scanner" / "definition" / "docstrings.py"
-    reader: Callable[[str | None], Any] = runpy.run_path(str(path))["read_docstring"]
+    copied = Path(__file__).with_name(DOCSTRING_READER.name)
+    names = runpy.run_path(str(copied if copied.exists() else DOCSTRING_READER))
+    reader: Callable[[str | None], Any] = names["read_docstring"]
     return reader
 
 
