@@ -139,7 +139,7 @@ COMMANDS = {
     "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
     "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --timeout=",
-    "verify": "WHEELS...",
+    "verify": "WHEELS... --run --lowest --python=",
     "diff": "OLD NEW --exact --format=rich|markdown|json|sarif|github --timeout=",
     "tools": f"SOURCES... {LINTING} --threshold= --timeout=",
     "pick": "SOURCES... QUERY -k/--k= --token-budget= --examples= --embedder= --format=rich|json --timeout=",

@@ -12,9 +12,9 @@ LAST_RELEASE = "released-tools.json"
 
 @nox.session
 def release(session: nox.Session) -> None:
-    """Build, verify, and diff against the last release: `nox -s release -- [ITS WHEEL OR CONTRACT]`."""
+    """Build, verify, run, and diff against the last release: `nox -s release -- [ITS WHEEL OR CONTRACT]`."""
     previous = session.posargs[0] if session.posargs else LAST_RELEASE
-    session.install("build", *build_requirements(session))
+    session.install("build", "uv", *build_requirements(session))
     staging = Path(session.create_tmp(), "dist")
     shutil.rmtree(staging, ignore_errors=True)
     # Whatever is in dist/ gets published, so it is filled only once every gate has passed.
@@ -22,7 +22,9 @@ def release(session: nox.Session) -> None:
 
     session.run("python", "-m", "build", "--no-isolation", "--outdir", str(staging))
     (wheel,) = map(str, staging.glob("*.whl"))
-    session.run("toollint", "verify", wheel)
+    # Each installs the wheel afresh and starts it: with the newest dependencies that it admits, then with the lowest.
+    session.run("toollint", "verify", "--run", wheel)
+    session.run("toollint", "verify", "--run", "--lowest", wheel)
     session.run("toollint", "diff", previous, wheel)
     notes = session.run("toollint", "diff", previous, wheel, "--format", "markdown", silent=True, stderr=None)
 

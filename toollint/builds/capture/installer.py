@@ -22,7 +22,7 @@ print(*sys.version_info[:3], sep=".")
 for each in importlib.metadata.distributions():
     print(each.metadata["Name"], each.version)
 """
-_MINORS = range(8, 20)
+_MINORS = range(10, 20)  # A run needs Python 3.10.
 _SHOWN_LINES = 30
 
 
@@ -92,7 +92,7 @@ def admitted_python(ranges: Sequence[str], *, oldest: bool = False) -> Interpret
                 if found and found.version in admitted:
                     return found
     raise InputError(
-        f"found no Python that requires-python {spelled!r} admits. "
+        f"found no Python from 3.10 on that requires-python {spelled!r} admits. "
         "Install one and put it on PATH, or name it with --python."
     )
 

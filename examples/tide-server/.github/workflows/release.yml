@@ -17,7 +17,10 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.12"
+          # The last is the default. `verify --run --lowest` takes the oldest that requires-python admits.
+          python-version: |
+            3.11
+            3.13
       - run: python -m pip install nox
 
       - name: Download the last release's wheel, if there is a release
@@ -29,7 +32,7 @@ jobs:
             gh release download "$last" --pattern '*.whl' --dir "$RUNNER_TEMP/previous"
           fi
 
-      - name: Build, verify and diff
+      - name: Build, verify, run and diff
         run: |
           shopt -s nullglob
           nox -s release -- "$RUNNER_TEMP"/previous/*.whl
