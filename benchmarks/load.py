@@ -13,7 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from toollint_runtime import ToolSpec, _format
+from toollint_runtime import ToolSpec
+from toollint_runtime.contract import stored
 
 TOOLS = 100
 PROGRAMS = {
@@ -32,8 +33,8 @@ def write_package(package: Path) -> None:
     ]
     package.mkdir(parents=True, exist_ok=True)
     (package / "__init__.py").touch()
-    document = _format.new_document([spec.to_mcp() for spec in specs], {})
-    (package / "tools.json").write_text(_format.dumps(document), encoding="utf-8")
+    document = stored.new_document([spec.to_mcp() for spec in specs], {})
+    (package / "tools.json").write_text(stored.dumps(document), encoding="utf-8")
 
 
 def milliseconds(program: str, folder: Path) -> float:
