@@ -136,6 +136,7 @@ COMMANDS = {
     "": f"--src= {LINTING} --threshold= --timeout= --version",
     "init": "[PROJECT] --url=",
     "validate": f"[PROJECT] {LINTING}",
+    "capture": "[PROJECT] --python= --check",
     "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
     "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --timeout=",

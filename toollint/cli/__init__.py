@@ -12,6 +12,7 @@ from toollint.core.errors import InputError
 COMMANDS = {
     "init": "Add the build hook to pyproject.toml.",
     "validate": "Give the wheel build's verdict, without building.",
+    "capture": "Run the project, and record the tools that a scan cannot prove.",
     "check": "Lint the tools of any SOURCE.",
     "export": "Print the tools of any SOURCE as a contract, or for MCP or a provider's API.",
     "verify": "Check that a wheel's contract is present, unedited and true to its code.",
