@@ -41,6 +41,7 @@ for tool in contract.tools:
 
 
 def install(session: nox.Session, *groups: str) -> None:
+    session.env["PYTHONDONTWRITEBYTECODE"] = None  # The tests start many processes, each far slower without bytecode.
     session.install("-e", WITH_EXTRAS, *nox.project.dependency_groups(PYPROJECT, *groups))
 
 

@@ -21,6 +21,7 @@ README = (REPOSITORY / "README.md").read_text(encoding="utf-8")
     ("example", "names"),
     [
         ("tide-server", {"list_harbours", "predict_height", "find_safe_hours"}),
+        ("almanac-server", {"sowing_month", "row_spacing", "night_temperature"}),
         ("pantry-agent", {"store_groceries", "list_shelf", "plan_shopping"}),
     ],
 )

@@ -36,6 +36,7 @@ def command(wheels: tuple[Path, ...], run: bool, lowest: bool, python: Path | No
             lines.append("  Do not release it. Build it again with the checks on, and leave the result unchanged.")
         else:
             lines = [f"✓ {wheel}: {result.path} matches the code ({counted(len(result.tools), 'tool')})."]
+            lines += (f"  {sentence}" for sentence in result.proved)
             if result.from_json:
                 lines.append(f"  Defined in JSON, so checked only by hash: {', '.join(result.from_json)}.")
         console.show("\n".join(map(printable, lines)))

@@ -155,6 +155,8 @@ def mutated(text, choose):
     words = list(re.finditer(r"\w+|\S", lines[at]))
     word = choose.choice(words)
     replacement = choose.choice(["", "x", "0", word[0] * 2, choose.choice(words)[0], "# " + word[0]])
+    if word[0].isidentifier() and choose.random() < 0.5:
+        return re.sub(rf"\b{word[0]}\b", word[0] + "s", text)
     changed = [lines[at][: word.start()] + replacement + lines[at][word.end() :]]
     lines[at : at + 1] = choose.choice(
         [changed, changed, changed, [], [lines[at]] * 2, [lines[at].removeprefix("    ")]]
@@ -162,10 +164,10 @@ def mutated(text, choose):
     return "\n".join(lines)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_no_random_edit_changes_the_live_list_and_passes(captured, seed):
     choose, listed, changed = random.Random(seed), live_list(captured), 0
-    for _ in range(30):
+    for _ in range(100):
         path = choose.choice([SERVER] * 4 + ["src/shop/plugins/refund.py", "src/shop/spec.json"])
         write(captured, {path: mutated(FILES[path], choose)})
         if (now := live_list(captured)) != listed:
@@ -173,4 +175,4 @@ def test_no_random_edit_changes_the_live_list_and_passes(captured, seed):
             # A syntax error in a body that never ran leaves the capture fresh, and is the scan's to report.
             assert messages(captured, "stale_capture") or (now is None and messages(captured, "unresolved"))
         write(captured, {path: FILES[path]})
-    assert changed
+    assert changed >= 5

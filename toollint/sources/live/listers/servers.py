@@ -15,6 +15,12 @@ def _wire(model: Any) -> Json:
     return dict(model.model_dump(mode="json", by_alias=True, exclude_none=True))
 
 
+def without_fastmcp_meta(tool: Json) -> Json:
+    """As in the scan, `_meta` holds only the author's entries."""
+    meta = {key: each for key, each in (tool.get("_meta") or {}).items() if key not in _FASTMCP_META}
+    return {key: each for key, each in tool.items() if key != "_meta"} | ({"_meta": meta} if meta else {})
+
+
 async def _all_pages(session: Any) -> list[Json]:
     tools: list[Json] = []
     cursors: set[str] = set()
@@ -101,9 +107,7 @@ def _fastmcp_server(server: Any, listing: Listing) -> None:
     is_made_up = prefix.startswith(type(server).__name__) and len(suffix) == 4 and not suffix.strip("0123456789abcdef")
     listing.server, listing.instructions = None if is_made_up else server.name, server.instructions
     for tool in tools:
-        # As in the scan, `_meta` holds only the author's entries.
-        meta = {key: each for key, each in tool.pop("_meta", {}).items() if key not in _FASTMCP_META}
-        listing.add_entry(tool | ({"_meta": meta} if meta else {}), functions.get(tool["name"]))
+        listing.add_entry(without_fastmcp_meta(tool), functions.get(tool["name"]))
 
 
 def fastmcp_tool(tool: Any, listing: Listing) -> None:

@@ -46,6 +46,8 @@ def take(
             found = Input(InputKind.FOLDER, names=tuple(entries))
         else:
             found = Input(InputKind.PRESENT if exists(tree, path) else InputKind.MISSING)
+        if found.kind is InputKind.MISSING and file.suffix == ".pkg":
+            continue  # Other distributions' namespace packages look for these all along the import path.
         inputs[path] = replace(found, wheel=wheel_path(file))
     # A folder above another input says nothing more by being there.
     above = {str(parent) for path in inputs if inputs[path].kind is not InputKind.MISSING for parent in _above(path)}

@@ -49,7 +49,8 @@ class _Join:
         distrusted = self._corrected & {*self._servers, *(each.spec.toolset for each in self._matched.values())}
         kept = [entry for entry in unlisted if entry.spec.toolset not in distrusted]
         settled = [doubt for doubt in scanned.doubts if self._settles(doubt)]
-        unproved = [each.entry for each in settled if each.entry and id(each.entry) not in self._matched]
+        named = [each.entry for each in settled if each.entry and each.is_named]
+        unproved = [entry for entry in named if id(entry) not in self._matched]
         left_out = [*(entry for entry in unlisted if entry.spec.toolset in distrusted), *unproved]
         omitted = [*scanned.omitted, *names.intersection(self._omit), *(each.spec.name for each in left_out)]
         dropped = [doubt.finding for doubt in settled]
@@ -66,7 +67,7 @@ class _Join:
                 *findings,
                 *_unlisted(kept, "so the contract marks {it} `conditional`"),
                 *_unlisted(left_out, "so the contract leaves {it} out"),
-                *(_maybe_elsewhere(each) for each in settled if not each.entry and not self._is_of_a_profile(each)),
+                *(_maybe_elsewhere(each) for each in settled if not each.is_named and not self._is_of_a_profile(each)),
             ],
             doubts=[doubt for doubt in scanned.doubts if doubt not in settled],
             omitted=list(dict.fromkeys(name for name in omitted if name in self._omit or name not in names)),
@@ -124,7 +125,17 @@ class _Join:
             candidates = [
                 each for each in self._known if (each.spec.file, each.spec.qualname) == (spec.file, spec.qualname)
             ]
-        return next(iter(candidates), None)
+        return next(iter(candidates), None) or self._maker_of(spec)
+
+    def _maker_of(self, spec: ToolSpec) -> Entry | None:
+        """Find the one function, named only at run time, that has this tool's parameters."""
+        makers = [
+            doubt.entry
+            for doubt in self._scanned.doubts
+            if doubt.entry and not doubt.is_named and doubt.proved.names and doubt.toolset == spec.toolset
+            if _parameters(doubt.entry.spec) == _parameters(spec) and _starts_alike(doubt.entry.spec, spec)
+        ]
+        return makers[0] if len(makers) == 1 and _parameters(spec) else None
 
     def _is_of_a_profile(self, doubt: Doubt) -> bool:
         """Tell whether a doubt is about a server that ran, or about one whose tools that server lists."""
@@ -138,7 +149,7 @@ class _Join:
         if doubt.framework is not None and doubt.framework not in self._kinds:
             return False
         if doubt.toolset is None:
-            return doubt.entry is None or doubt.framework in _MCP_KINDS
+            return not doubt.is_named or doubt.framework in _MCP_KINDS
         # A server of its own, which no profile ran, stays in doubt.
         return self._is_of_a_profile(doubt) or doubt.toolset not in self._scanned.servers
 
@@ -147,6 +158,11 @@ def _is_same(scanned: ToolSpec, served: ToolSpec) -> bool:
     if (scanned.description, scanned.input_schema) == (served.description, served.input_schema):
         return True
     return not any(differences([replace(scanned, name=served.name)], [served.to_mcp()], ()))
+
+
+def _parameters(spec: ToolSpec) -> set[str]:
+    properties = spec.input_schema.get("properties")
+    return set(properties) if isinstance(properties, dict) else set()
 
 
 def _starts_alike(scanned: ToolSpec, served: ToolSpec) -> bool:

@@ -1,11 +1,13 @@
 """Make one storable list of tools from two runs that differed in hash seed, home and time zone."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from toollint.runtime import ToolSpec
 from toollint.runtime.schema import pointer_to
+from toollint.sources.live.listers.servers import without_fastmcp_meta
 from toollint.sources.live.witness import Witness
 
 Steps = tuple[str | int, ...]
@@ -14,22 +16,23 @@ _UNORDERED = ("enum", "required", "type")
 
 def settled_tools(first: Witness, second: Witness) -> list[ToolSpec]:
     """Return the first run's tools, marked where the second's differ, and with nothing of this machine in them."""
-    others = {tool["name"]: tool for tool in second.tools}
+    others = {tool["name"]: tool for tool in map(without_fastmcp_meta, second.tools)}
     names = {tool["name"] for tool in first.tools}
     specs = []
-    for tool in first.tools:
+    for tool in map(without_fastmcp_meta, first.tools):
         stored = without_places(tool, first.places)
         steps = [*_differences(tool, others.get(tool["name"], tool)), *_differences(stored, tool)]
         varies = tuple(sorted({pointer_to(each) for each in steps}))
         specs.append(replace(ToolSpec.from_mcp(stored), varies=varies, conditional=tool["name"] not in others))
-    extras = (without_places(tool, second.places) for tool in second.tools if tool["name"] not in names)
+    extras = (without_places(tool, second.places) for name, tool in others.items() if name not in names)
     return specs + [replace(ToolSpec.from_mcp(tool), conditional=True) for tool in extras]
 
 
 def without_places(value: Any, places: Mapping[str, str]) -> Any:
     if isinstance(value, str):
         for text in sorted(places, key=len, reverse=True):
-            value = value.replace(text, places[text])
+            if text in value:  # As a whole word only, since a host's name may be a part of any word.
+                value = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", places[text], value)
         return value
     if isinstance(value, dict):
         return {without_places(key, places): without_places(each, places) for key, each in value.items()}
