@@ -107,3 +107,37 @@ def test_a_framework_that_is_an_extra_is_installed(tmp_path):
     files = SERVER | {"src/shop/cli.py": MAIN.format("server.run()")}
     result = verify(project(tmp_path, files, [], '[project.optional-dependencies]\nserver = ["mcp>=2,<3"]'))
     assert (result.exit_code, "Installed with [server]" in result.stdout) == (0, True), result.output
+
+
+@pytest.mark.slow
+def test_each_profile_of_a_capture_must_list_its_own_tools(tmp_path):
+    """The switch is in a dependency, so its new release changes the list while the capture stays fresh."""
+    extra = '''\
+import shop_switch as switch
+
+if switch.ON and os.environ.get("SHOP_ADMIN"):
+    @server.tool()
+    def close_shop() -> str:
+        """Lock the doors and turn away every new order until the morning."""
+'''
+    profiles = '[tool.toollint.capture.plain]\n[tool.toollint.capture.admin]\nenv = {SHOP_ADMIN = "1"}\n'
+    profiles += 'command = ["python", "src/shop/cli.py"]'
+    cli = f"{MAIN.format('server.run()')}{extra}\nif __name__ == '__main__':\n    main()\n"
+    root = project(tmp_path, SERVER | {"src/shop/cli.py": cli}, ["mcp>=2,<3", "shop_switch"], profiles)
+    make_wheel(tmp_path / "dist", "shop_switch", "1.0", {"shop_switch.py": "ON = True"})
+    captured = CliRunner().invoke(
+        main,
+        ["capture", str(root)],
+        env={"UV_FIND_LINKS": str(tmp_path / "dist"), "PIP_FIND_LINKS": str(tmp_path / "dist")},
+    )
+    assert captured.exit_code == 0, captured.output
+    command = ["verify", "--run", shutil.copy(build(root, "hatchling").artifact, tmp_path / "dist")]
+
+    result = CliRunner().invoke(main, command)
+    assert result.exit_code == 0, result.output
+    assert "`shop` (profile plain) lists 1 tool" in result.stdout
+    assert "`python -m shop.cli` (profile admin) lists 2 tools" in result.stdout
+
+    make_wheel(tmp_path / "dist", "shop_switch", "1.1", {"shop_switch.py": "ON = False"})
+    result = CliRunner().invoke(main, command)
+    assert (result.exit_code, "close_shop: is in the contract, but not listed" in result.stdout) == (1, True)
