@@ -140,6 +140,14 @@ class Doubt:
     proved: Proved = Proved()
 
 
+@dataclass(frozen=True)
+class Instructions:
+    """What a server tells the model about its tools as a whole."""
+
+    text: str
+    place: Place | None = None
+
+
 @dataclass
 class Catalog:
     """Tools, and the findings that arose while gathering them, such as `unresolved`."""
@@ -155,6 +163,8 @@ class Catalog:
     """What a contract records of the capture that was joined in."""
     is_contract: bool = field(default=False, kw_only=True)
     """It was read from a stored contract."""
+    instructions: dict[str | None, Instructions] = field(default_factory=dict, kw_only=True)
+    """By toolset, for the servers whose instructions are known."""
     omitted: list[str] = field(default_factory=list)
     """Tools left out on purpose, by the `omit` setting."""
     texts: dict[str, str] = field(default_factory=dict)

@@ -98,6 +98,7 @@ def _merged(parts: Sequence[SourceContents]) -> SourceContents:
         catalog.notices += part.catalog.notices
         catalog.frameworks |= part.catalog.frameworks
         catalog.omitted += part.catalog.omitted
+        catalog.instructions |= part.catalog.instructions
         catalog.texts |= part.catalog.texts
     settings = [part.settings for part in parts if part.settings]
     if not settings or any(other != settings[0] for other in settings):
