@@ -44,13 +44,13 @@ def test_exit_status_follows_errors_except_for_build(shell, tool, status):
     assert shell.run("build").exit_code == 0
 
 
-def test_nothing_to_check_passes_and_says_so(shell):
+def test_a_project_without_tools_passes_but_an_empty_list_does_not(shell):
     shell.write({"src/empty.py": "", "empty.json": ""})
     result = shell.run()
     assert (result.exit_code, Path("_build/tools.json").read_text()) == (0, "[]")
     assert "No tools were found" in result.stderr
-    assert shell.report("check", "empty.json")["tools"] == 0
-    assert shell.report("check", "--stdin", stdin="")["tools"] == 0
+    assert shell.run("check", "empty.json").exit_code == 2
+    assert shell.run("check", "--stdin", stdin="").exit_code == 2
 
 
 @pytest.mark.parametrize(

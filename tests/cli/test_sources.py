@@ -65,7 +65,7 @@ def test_a_file_keeps_to_its_project_settings_and_ignores_broken_neighbours(shel
     settings = '[tool.toollint]\ninclude = ["beds/"]\n'
     shell.write(package("src/garden") | {"pyproject.toml": settings, "src/garden/bad.py": "import toollint\ndef ("})
     assert list(shell.exported("src/garden/beds/sowing.py")) == ["sow"]
-    assert shell.exported("src/garden/weeding.py") == {}
+    assert "No tools were found" in shell.run("check", "src/garden/weeding.py").stderr
 
 
 def test_a_project_includes_its_json_tools(shell):

@@ -77,7 +77,7 @@ class _Commands(click.Group):
 @options.src
 @options.linting
 @options.threshold
-@options.timeout
+@options.servers
 @click.version_option(package_name="toollint-build", message="toollint %(version)s")
 @click.pass_context
 def main(ctx: click.Context, /, **values: Any) -> None:

@@ -23,7 +23,7 @@ class _Command(click.Command):
 @options.src
 @options.linting
 @options.threshold
-@options.timeout
+@options.servers
 def command(sources: tuple[str, ...], src: str | None, **values: Any) -> None:
     """Collect the tools of each SOURCE, or of this project, write _build/tools.json and lint them."""
     try:

@@ -9,7 +9,7 @@ from toollint.cli import console, options, steps
 @options.sources
 @options.src
 @click.option("--quiet", is_flag=True, help="Print only what could not be read.")
-@options.timeout
+@options.servers
 def command(sources: tuple[str, ...], src: str | None, quiet: bool) -> None:
     """Collect the tools of each SOURCE, or of this project, into _build/tools.json, without checks.
 

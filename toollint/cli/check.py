@@ -14,7 +14,7 @@ from toollint.sources.resolve import STDIN
 @click.option("--stdin", is_flag=True, help="Read a tool list from standard input, instead of any SOURCE.")
 @options.linting
 @options.threshold
-@options.timeout
+@options.servers
 def command(sources: tuple[str, ...], stdin: bool, **values: Any) -> None:
     """Lint the tools of each SOURCE together, or else those in _build/tools.json.
 

@@ -6,7 +6,7 @@ from toollint import output
 from toollint.cli import console, options, steps
 from toollint.core.errors import InputError
 from toollint.diff import compare
-from toollint.sources.resolve import STDIN
+from toollint.sources.resolve import STDIN, shown_source
 
 
 @click.command("diff")
@@ -14,7 +14,7 @@ from toollint.sources.resolve import STDIN
 @click.argument("new", type=click.Path(readable=False))
 @click.option("--exact", is_flag=True, help="Fail on any change, as when checking a contract against its server.")
 @options.report_format("diff")
-@options.timeout
+@options.servers
 def command(old: str, new: str, exact: bool, report_format: str) -> None:
     """Grade each change from OLD to NEW as breaking, compatible or wording. Each is any SOURCE.
 
@@ -23,10 +23,10 @@ def command(old: str, new: str, exact: bool, report_format: str) -> None:
     """
     if old == new == STDIN:
         raise click.UsageError("Only one of OLD and NEW can be standard input.")
-    before, after = (steps.gather([source]).catalog for source in (old, new))
-    comparison = compare(before, after, exact=exact)
-    if not comparison.entries and not comparison.findings:
-        raise InputError("Neither source has any tools, so nothing was compared. Check both paths.")
+    before = steps.gather([old]).catalog
+    if not (before.entries or before.findings or before.omitted):
+        raise InputError(f"{shown_source(old)} has no tools, so no change could break one. Check the path of OLD.")
+    comparison = compare(before, steps.gather([new], may_be_empty=True).catalog, exact=exact)
     if report_format == output.TEXT:
         console.show(output.render(report_format, "diff", comparison, color=console.wants_color()))
     else:

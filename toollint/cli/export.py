@@ -31,7 +31,7 @@ from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknow
 @click.option("--toolset", metavar="NAME", help="Export only this toolset.")
 @click.option("--profile", metavar="NAME", help="Export only what this capture profile serves.")
 @click.option("--only", metavar="NAME", multiple=True, help="Export only this tool; repeat for several.")
-@options.timeout
+@options.servers
 def command(
     sources: tuple[str, ...], target: str, strict: bool, toolset: str | None, profile: str | None, only: tuple[str, ...]
 ) -> None:

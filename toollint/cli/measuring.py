@@ -28,7 +28,7 @@ common = options.together(
     ),
     click.option("--overrides/--no-overrides", default=True, help="Apply the overrides file.  [default: apply it]"),
     click.option("-y", "--yes", is_flag=True, help=f"Do not ask before making more than {FREE_CALLS} requests."),
-    options.timeout,
+    options.servers,
 )
 
 

@@ -12,6 +12,8 @@ _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 TIMEOUT_KEY = "toollint.timeout"
 """The key in click's `Context.meta` under which `--timeout` is kept until the sources are read."""
+CONFIGS_KEY = "toollint.configs"
+"""The same for `--run-config`."""
 
 _PATH = click.Path(readable=False)
 sources = click.argument("sources", nargs=-1, metavar="[SOURCE]...", type=_PATH)
@@ -39,7 +41,20 @@ def _keep_timeout(ctx: click.Context, _: click.Parameter, seconds: float | None)
     ctx.meta[TIMEOUT_KEY] = seconds
 
 
-timeout = click.option(
+def _keep_configs(ctx: click.Context, _: click.Parameter, files: tuple[str, ...]) -> None:
+    ctx.meta.setdefault(CONFIGS_KEY, []).extend(files)
+
+
+_run_config = click.option(
+    "--run-config",
+    metavar="FILE",
+    multiple=True,
+    type=_PATH,
+    expose_value=False,
+    callback=_keep_configs,
+    help="Let this SOURCE start its MCP servers although it lacks a config's usual name, such as *mcp*.json.",
+)
+_timeout = click.option(
     "--timeout",
     metavar="SECONDS",
     type=float,
@@ -67,6 +82,9 @@ def together(*parameters: Callable[[Any], Any]) -> Callable[[_Command], _Command
 
     return add
 
+
+servers = together(_timeout, _run_config)
+"""The options of every command that takes a SOURCE."""
 
 linting = together(
     report_format("lint"),

@@ -30,7 +30,7 @@ from toollint.sources.documents.json_document import JsonDocument
     help=f"{MODEL}, a model's folder, or {NO_MODEL}.  [default: the setting, or that model if it is installed]",
 )
 @options.text_or_json
-@options.timeout
+@options.servers
 def command(
     sources: tuple[str, ...],
     query: str,

@@ -1,5 +1,6 @@
 """The steps that commands are made of."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,24 +11,29 @@ import click
 from toollint.cli import console, options
 from toollint.compat import to_tool_def, tools_to_json
 from toollint.core.catalog import Catalog, by_tool
+from toollint.core.errors import InputError
 from toollint.core.files import encode, write_atomically
 from toollint.core.findings import Finding, Place, Severity
 from toollint.output.text import counted, printable
 from toollint.sources.reader import SourceContents
-from toollint.sources.resolve import TIMEOUT, resolve, resolve_src, shown_source
+from toollint.sources.resolve import STDIN, TIMEOUT, resolve, resolve_src, shown_source
 
 TOOL_LIST = Path("_build/tools.json")
 
 
-def gather(sources: Sequence[str], src: str | None = None) -> SourceContents:
-    """Read the sources, or else `--src`, or else this project, and print any notices about them."""
+def gather(sources: Sequence[str], src: str | None = None, *, may_be_empty: bool = False) -> SourceContents:
+    """Read the sources, or else `--src`, or else this project, and print any notices about them.
+
+    Finding no tools in a named file is an error, unless it `may_be_empty`: a gate that checked nothing must not pass.
+    """
     if sources and src is not None:
         raise click.UsageError("Give either --src or SOURCE arguments, not both.")
-    timeout = click.get_current_context().meta.get(options.TIMEOUT_KEY, TIMEOUT)
+    meta = click.get_current_context().meta
+    timeout, configs = meta.get(options.TIMEOUT_KEY, TIMEOUT), meta.get(options.CONFIGS_KEY, ())
     if src is not None:
-        resolved = resolve_src(src, timeout)
+        resolved = resolve_src(src, timeout, configs)
     elif sources:
-        resolved = resolve(sources, timeout)
+        resolved = resolve(sources, timeout, configs)
     else:
         from toollint.sources.python.source import read_project
 
@@ -37,8 +43,16 @@ def gather(sources: Sequence[str], src: str | None = None) -> SourceContents:
         _remark_at(notice.place, notice.message, "warning")
     if not catalog.entries and not catalog.findings:
         named = ", ".join(map(shown_source, sources or [src or str(Path.cwd())]))
+        if any(map(_should_hold_tools, sources)) and not (may_be_empty or catalog.omitted or resolved.is_from_servers):
+            raise InputError(f"No tools were found in {named}. Name a source that has some.")
         console.remark(f"No tools were found in {named}", label="warning")
     return resolved
+
+
+def _should_hold_tools(source: str) -> bool:
+    """A project may have none yet, and `build` then writes an empty list."""
+    path = Path(source)
+    return source == STDIN or (os.path.isfile(source) and path != TOOL_LIST and path.name != "pyproject.toml")  # noqa: PTH113
 
 
 def with_one_definition_each(catalog: Catalog) -> Catalog:

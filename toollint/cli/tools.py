@@ -12,7 +12,7 @@ from toollint.output import json_report, listing
 @options.required_sources
 @options.linting
 @options.threshold
-@options.timeout
+@options.servers
 def command(sources: tuple[str, ...], **values: Any) -> None:
     """List the tools of each SOURCE with their origins and estimated token costs, then lint them together.
 

@@ -1,5 +1,6 @@
 """Read a file, or standard input, that holds a tool list, a contract, an OpenAPI document or an MCP config."""
 
+import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from toollint.core.files import read_bytes, read_stream
 from toollint.core.findings import Place
 from toollint.runtime import ContractError, ContractTooNew
 from toollint.runtime.contract import stored
-from toollint.sources.documents.json_document import JsonDocument
+from toollint.sources.documents.json_document import JsonDocument, document_text
 from toollint.sources.documents.parsing import Document, is_yaml, parse
 from toollint.sources.lists.tool_list import ListedEntry, tools_in
 from toollint.sources.reader import SourceArgument, SourceContents
@@ -24,20 +25,27 @@ def read_standard_input(_: SourceArgument) -> SourceContents:
 
 def read_data_file(source: SourceArgument) -> SourceContents:
     """Read a file of tool definitions or, if it is an MCP config, ask the servers that it names."""
-    from toollint.sources.mcp.clients import declared_in_file
+    from toollint.sources.mcp.clients import declared_in_file, has_config_name
 
     path = Path(source.text)
     data = read_bytes(path)
-    # `toollint check` reads _build/tools.json by default, so that file must never start a program.
-    if path.parts[-2:] != ("_build", "tools.json") and (declarations := declared_in_file(path, data)):
-        from toollint.sources.mcp.listing import read_servers
+    if not (declarations := declared_in_file(path, data)):
+        return read_document(data, path.as_posix(), path)
+    # Anyone who can edit a data file chooses its content, so only the command line decides whether it runs.
+    if not (source.may_run or has_config_name(path)):
+        raise InputError(
+            f"{path.as_posix()}: this is an MCP config under another name, so nothing in it was run. "
+            f"If you trust it, name it as a SOURCE and add --run-config={shlex.quote(source.text)}"
+        )
+    from toollint.sources.mcp.listing import read_servers
 
-        return read_servers(declarations, source.timeout)
-    return read_document(data, path.as_posix(), path)
+    return read_servers(declarations, source.timeout)
 
 
 def read_document(data: bytes, shown: str, path: Path | None = None) -> SourceContents:
     """Read a document as whatever its content shows it to be."""
+    if not document_text(data, shown).strip():
+        raise InputError(f"{shown}: it is empty, so it has no tools. Check the command that wrote it.")
     if is_yaml(data, shown):
         return _read_openapi(parse(data, shown), path)
     document = JsonDocument(data, shown)

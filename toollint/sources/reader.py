@@ -14,6 +14,8 @@ class SourceArgument:
     """The SOURCE as the user typed it."""
     timeout: float
     """The seconds that each MCP server gets to start and list its tools."""
+    may_run: bool = False
+    """`--run-config` names this file, so it may start servers whatever it is called."""
 
 
 @dataclass(frozen=True)
@@ -25,3 +27,5 @@ class SourceContents:
     """The stored contract, if that is what the source was."""
     root: Path = Path()
     """The folder of the project whose settings apply."""
+    is_from_servers: bool = False
+    """Running servers were asked. One that offers only prompts or resources rightly has no tools."""

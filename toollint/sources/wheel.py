@@ -40,7 +40,7 @@ class WheelContents:
 
 
 def read_archive(source: SourceArgument) -> SourceContents:
-    if (path := Path(source.text)).suffix != ".whl":
+    if (path := Path(source.text)).suffix.lower() != ".whl":
         raise InputError(
             f"{source.text}: the only archives that can be read are wheels. Unpack it and name the folder."
         )

@@ -86,7 +86,8 @@ def test_a_config_as_people_save_it(shell, wire, source, encoding):
     inputs = '"inputs": [{"id": "bed", "default": "роза"},]'
     text = f'// mine\r\n{{ /* "x" */ "servers": {{"a": {server}, // it\'s on\r\n}}, {inputs},}}'
     shell.write({".vscode/mcp.json": text.encode(encoding), ".env": "PROBE='from file'"})
-    seen = json.loads(shell.exported(source)["echo"]["description"])
+    seen = json.loads(shell.exported(source)["echo"]["title"][::-1])
+    del seen["project"]
     assert seen == {"args": ["a//b,]", "роза", "project", "80"], "probe": "from file", "cwd": "project"}
 
 

@@ -31,7 +31,14 @@ def listing(cursor):
         return {"tools": [7, {"name": "bare"}, odd, tool("dig", annotations={"readOnlyHint": True})]}
     if mode == "echo":
         seen = {"args": sys.argv[2:], "probe": os.environ.get("PROBE"), "cwd": Path.cwd().name}
-        return {"tools": [tool("echo", description=json.dumps(seen))]}
+        seen["project"] = os.environ.get("CLAUDE_PROJECT_DIR")
+        # Reversed, it is not masked.
+        return {"tools": [tool("echo", description=json.dumps(seen), title=json.dumps(seen)[::-1])]}
+    if mode == "given":
+        return json.loads(Path("given.json").read_text())
+    if mode == "endless":
+        page = int(cursor or 0) + 1
+        return {"tools": [tool(f"dig_{page}", description="x" * int(sys.argv[2]))], "nextCursor": str(page)}
     return {"tools": [tool("dig")], "resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
 
 
@@ -39,7 +46,12 @@ def answer(method, params):
     if method == "initialize" and mode != "modern":
         capabilities = {} if mode == "no-tools" else {"tools": {}}
         info = {"name": mode, "version": "1"}
-        return {"protocolVersion": "2024-11-05", "capabilities": capabilities, "serverInfo": info}
+        return {
+            "protocolVersion": "2024-11-05",
+            "capabilities": capabilities,
+            "serverInfo": info,
+            "instructions": os.environ.get("GUIDE", ""),
+        }
     if method == "server/discover" and mode == "modern":
         cache = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
         return {"supportedVersions": ["2026-07-28"], "capabilities": {"tools": {}}, **cache}
@@ -61,6 +73,8 @@ if mode == "crash":
     print(sys.argv, {name: value for name, value in os.environ.items() if "GARDEN" in name}, file=sys.stderr)
     print("the soil is frozen", file=sys.stderr)
     sys.exit(3)
+while mode == "flood":
+    sys.stdout.write("x" * 2**20 + sys.argv[2])
 if mode == "junk":
     sys.stdout.buffer.write(b"Starting \xff...\n{}\n\n")
 for line in sys.stdin:

@@ -19,6 +19,7 @@ _NEXT_BRACKET = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\
 _NEXT_VALUE = re.compile(r"[^ \t\n\ufeff]")  # `cat a.json b.json` leaves a byte-order mark between values.
 _BAD_NUMBER = r"[:,\[]\s*+-?(?:NaN|Infinity|\d{300}|[\d.]++e\+?\d{3})"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+_HALF_CHARACTER = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)
 
 
 class DocumentError(InputError):
@@ -34,6 +35,11 @@ class DocumentError(InputError):
 def document_text(data: bytes, shown: str) -> str:
     """Decode a file of data. Beside UTF-8, JSON and YAML come as UTF-16, which PowerShell writes."""
     return decode(data, shown, json.detect_encoding(data))
+
+
+def without_half_characters(text: str) -> str:
+    """Put U+FFFD for each escape of half a surrogate pair, which JavaScript writes when it cuts text in an emoji."""
+    return _HALF_CHARACTER.sub(lambda match: match[1] or r"\ufffd", text)
 
 
 class JsonDocument:

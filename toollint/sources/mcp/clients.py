@@ -1,6 +1,7 @@
 """Where each client keeps its servers. Each reader yields them from the lowest precedence to the highest."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -15,6 +16,15 @@ _DESKTOP_FILE = "claude_desktop_config.json"
 _DESKTOP = ClientRules(Variables.NONE, comments=False, inherits_env=False)
 _CLAUDE_CODE = ClientRules(Variables.SHELL, comments=False)
 _EDITOR = ClientRules(Variables.EDITOR)
+_CONFIG_NAME = re.compile(r"(?!.*(?<![a-z])tools\.json$).*mcp.*\.jsonc?|claude_desktop_config\.json|\.claude\.json")
+_SETTINGS_FOLDERS = (".vscode", "user", ".gemini", ".claude")
+
+
+def has_config_name(path: Path) -> bool:
+    """Tell whether whoever typed this path can be taken to know that it starts servers. `mcp-tools.json` is data."""
+    name, folder = path.name.lower(), path.absolute().parent.name.lower()
+    is_settings = name in ("settings.json", "settings.local.json") and folder in _SETTINGS_FOLDERS
+    return is_settings or bool(_CONFIG_NAME.fullmatch(name))
 
 
 def declared_by_client(client: str) -> list[Declaration]:
@@ -32,11 +42,11 @@ def declared_in_file(path: Path, data: bytes) -> list[Declaration] | None:
     """Read a config that was named by its path. Return None if the file is no config."""
     folder = path.absolute().parent
     dialect, workspace = ClientRules(), Path.cwd()
-    if path.name == _DESKTOP_FILE:
+    if path.name.lower() == _DESKTOP_FILE:
         dialect = replace(_DESKTOP, comments=True)
-    elif path.name == ".mcp.json":
+    elif path.name.lower() == ".mcp.json":
         workspace = folder
-    elif folder.name in (".vscode", ".cursor"):
+    elif folder.name.lower() in (".vscode", ".cursor"):
         dialect, workspace = _EDITOR, workspace if folder.parent == Path.home() else folder.parent
     config = as_config(data, path.as_posix(), dialect)
     if config is None:

@@ -14,13 +14,12 @@ from toollint.core.errors import InputError
 from toollint.core.files import read_text
 from toollint.core.findings import Place
 from toollint.runtime.spec import Json
-from toollint.sources.documents.json_document import DocumentError, JsonDocument, document_text
+from toollint.sources.documents.json_document import DocumentError, JsonDocument, document_text, without_half_characters
 
 _STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
 _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
-_HALF_CHARACTER = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)
-_SERVERS_KEY = re.compile(r'"mcpServers"\s*:|"servers"\s*:\s*\{')
+_SERVERS_KEY = re.compile(r'"mcpServers"\s*:(?!\s*\[)|"servers"\s*:\s*\{')
 _VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 _TRANSPORTS = ("stdio", "http", "streamablehttp", "sse")
 
@@ -85,7 +84,7 @@ class Config:
         if dialect.comments:
             text = _without_comments(text)
         # Claude Code stores truncated prompts in this file, and they may end in half of a surrogate pair.
-        text = _HALF_CHARACTER.sub(lambda match: match[1] or r"\ufffd", text)
+        text = without_half_characters(text)
         self._document = JsonDocument(text.encode(), shown)
         self._dialect = dialect
         values = self._document.values or [{}]
@@ -157,6 +156,11 @@ class _Expansion:
 
     def _program(self) -> ConfiguredServer:
         declared, command, args = self._declared, self._string("command"), self._fields.get("args") or []
+        if self._fields.get("sandboxEnabled"):
+            raise InputError(
+                'It has "sandboxEnabled", and toollint has no sandbox, so it was not started. '
+                "To run it unconfined, copy its entry to another config without that key."
+            )
         if not command:
             raise InputError('It has no "command". Name the program to run.')
         if not isinstance(args, list):

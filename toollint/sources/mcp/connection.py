@@ -17,11 +17,14 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
 from toollint.core.errors import InputError
+from toollint.core.files import MAX_BYTES
 from toollint.sources.mcp.config import ConfiguredServer
+from toollint.sources.mcp.intake import Intake
 from toollint.sources.mcp.source import Page, every_page
 from toollint.sources.mcp.stdio import Program
 
 _AT_ONCE = 16
+_WRONG_TRANSPORT = (400, 404, 405)
 _METHOD_NOT_FOUND = -32601
 
 
@@ -30,6 +33,7 @@ class ServerAnswer:
     """What a server answered. Any secrets in it are not masked yet."""
 
     tools: list[Any] = field(default_factory=list)
+    instructions: str | None = None
     failure: str | None = None
     remedy: str = "Mend the server or its entry, or disable it."
     stderr: bytes = b""
@@ -71,38 +75,56 @@ async def _cancel_on_signal(scope: anyio.CancelScope) -> None:
 class _Visit:
     def __init__(self, server: ConfiguredServer) -> None:
         self._server = server
-        self._program = Program(server)
+        self._intake = Intake()
+        self._program = Program(server, self._intake)
+        self._is_sse = server.is_sse
         self._http_status = 0
-        self._tools: list[Any] | None = None
+        self._answer: ServerAnswer | None = None
         self.listing = ServerAnswer()
 
     async def run(self, slots: anyio.Semaphore, timeout: float) -> None:
-        listing = ServerAnswer(
+        failed = ServerAnswer(
             failure=f"It did not finish in {timeout:g} s", remedy="If it is only slow, raise --timeout."
         )
         async with slots:
-            with anyio.move_on_after(timeout):
-                # `initialize` goes first, as some older servers hang or crash on a request that they do not know.
-                error = await self._attempt("legacy")
-                if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
-                    error = await self._attempt("auto")
+            with anyio.move_on_after(timeout), self._intake.scope:
+                error, is_refused = await self._ask()
                 if error:
-                    listing = self._failed(error)
-        self.listing = listing if self._tools is None else ServerAnswer(self._tools)
+                    failed = self._failed(error)
+                if error and is_refused:  # MCP's way to find a server that speaks only the other HTTP transport.
+                    self._is_sse = not self._is_sse
+                    error, is_refused = await self._ask()
+                    if error and not is_refused and (self._http_status or isinstance(error, InputError)):
+                        failed = self._failed(error)
+        if self._intake.is_over_limit:
+            failed = ServerAnswer(failure=f"It sent more than the limit of {MAX_BYTES // 2**20} MiB in all")
+        self.listing = self._answer or failed
         self.listing.stderr, self.listing.junk = self._program.stderr, self._program.junk
 
+    async def _ask(self) -> tuple[BaseException | None, bool]:
+        """Try each handshake. Return the error, and whether the HTTP status suggests the wrong transport."""
+        # `initialize` goes first, as some older servers hang or crash on a request that they do not know.
+        error = await self._attempt("legacy")
+        is_refused = self._http_status in _WRONG_TRANSPORT
+        if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+            error = await self._attempt("auto")
+        return error, is_refused
+
     async def _attempt(self, mode: Literal["legacy", "auto"]) -> BaseException | None:
-        self._program = Program(self._server)
+        self._program, self._http_status = Program(self._server, self._intake), 0
         try:
             async with AsyncExitStack() as stack:
                 pages = _RawPages()
                 client = Client(await self._transport(stack), mode=mode, middleware=[pages.intercept])
-                self._tools = await pages.all_of(await stack.enter_async_context(client))
+                await stack.enter_async_context(client)
+                self._answer = ServerAnswer(await pages.all_of(client), client.instructions)
         except Exception as error:
             cause: BaseException = error
             while isinstance(cause, BaseExceptionGroup):
                 cause = cause.exceptions[0]
-            return cause if self._tools is None else None
+            if isinstance(cause, httpx2.HTTPStatusError):
+                self._http_status = cause.response.status_code
+            return None if self._answer else cause
         return None
 
     async def _transport(self, stack: AsyncExitStack) -> Any:
@@ -111,18 +133,21 @@ class _Visit:
             return self._program.transport()
         if not server.url.lower().startswith(("http://", "https://")):
             raise InputError("Its URL must start with http:// or https://")
-        if server.is_sse:
-            return sse_client(server.url, dict(server.headers))
-        http = httpx2.AsyncClient(headers=server.headers, timeout=None, event_hooks={"response": [self._note_status]})
-        return streamable_http_client(server.url, http_client=await stack.enter_async_context(http))
+        http = httpx2.AsyncClient(headers=server.headers, timeout=None, event_hooks={"response": [self._watch]})
+        # The limit on the total replaces the SDK's smaller one on each event.
+        if self._is_sse:
+            return sse_client(server.url, httpx_client_factory=lambda *_, **__: http, max_sse_event_size=None)
+        await stack.enter_async_context(http)
+        return streamable_http_client(server.url, http_client=http, max_sse_event_size=None)
 
-    async def _note_status(self, response: httpx2.Response) -> None:
+    async def _watch(self, response: httpx2.Response) -> None:
         if response.request.method == "POST":
             self._http_status = response.status_code
+        # Every way of reading a body goes through this method, which yields it already decompressed.
+        chunks = response.aiter_bytes
+        response.aiter_bytes = lambda *_, **__: self._intake.body(chunks())  # type: ignore[method-assign]
 
     def _failed(self, error: BaseException) -> ServerAnswer:
-        if isinstance(error, httpx2.HTTPStatusError):
-            self._http_status = error.response.status_code
         if self._http_status in (401, 403):
             remedy = 'Give its credentials under "headers" in a config. toollint does not sign in with OAuth.'
             return ServerAnswer(failure=f"It answered with HTTP {self._http_status}", remedy=remedy)

@@ -28,7 +28,7 @@ _COLOR = re.compile(r"\x1b\[[\d;]*m")
 
 
 def read_client(source: SourceArgument) -> SourceContents:
-    return read_servers(declared_by_client(source.text), source.timeout)
+    return read_servers(declared_by_client(source.text.lower()), source.timeout)
 
 
 def read_url(source: SourceArgument) -> SourceContents:
@@ -62,7 +62,7 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
                 catalog.notices.append(item)
             else:  # Each server is its own source, which tells lint that their tools are offered together.
                 catalog.entries.append(replace(item, source=index))
-    return SourceContents(catalog)
+    return SourceContents(catalog, is_from_servers=True)
 
 
 def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator[ListedEntry | Finding | Notice]:
@@ -89,7 +89,7 @@ def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator
             yield _error(server.place, f"{label} cannot be read: {reason}.", "Mend it in the server.", names)
             continue
         if tool != sent:
-            yield Notice(server.place, f"{label} sends one of the server's credentials. It is shown as {MASK}.")
+            yield Notice(server.place, f"{label} sends a value that may be a secret. It is shown as {MASK}.")
         yield ListedEntry(replace(spec, toolset=server.name), server.place, is_from_server=True)
 
 

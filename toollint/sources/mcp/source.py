@@ -8,7 +8,7 @@ from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
 from toollint.sources.lists.tool_list import MAX_TOOLS
 
-MAX_PAGES = 10_000
+MAX_PAGES = 2_000
 
 Page = tuple[list[Any], str | None]
 """Some tools, and the cursor of the next page."""

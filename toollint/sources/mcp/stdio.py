@@ -4,6 +4,7 @@ The SDK's own transport leaves the children of a server that exits in good order
 """
 
 import os
+import re
 import shutil
 import signal
 import sys
@@ -22,16 +23,19 @@ from mcp.types import jsonrpc_message_adapter
 from toollint.core.errors import InputError
 from toollint.core.files import MAX_BYTES, strip_bom
 from toollint.sources.mcp.config import ConfiguredServer
+from toollint.sources.mcp.intake import Intake, mended
 
 _KEPT_BYTES = 64 * 1024
 _GRACE_SECONDS = 1
+_ANSWER = re.compile(rb'\{\s*"jsonrpc"\s*:\s*"2\.0"\s*,(\s*"id"\s*:\s*\d+\s*,)?\s*"result"')
 _CLOSED = (anyio.ClosedResourceError, anyio.BrokenResourceError, anyio.IncompleteRead, OSError)
 
 
 class Program:
     """One run of a server, with the output and exit status needed to explain a failure."""
 
-    def __init__(self, server: ConfiguredServer) -> None:
+    def __init__(self, server: ConfiguredServer, intake: Intake) -> None:
+        self._intake = intake
         self._server = server
         self.stderr = b""
         self.junk = b""
@@ -82,10 +86,15 @@ class Program:
                     try:
                         line = await lines.receive_until(b"\n", MAX_BYTES)
                     except anyio.DelimiterNotFound:
-                        raise InputError(f"It sent a line past the limit of {MAX_BYTES // 2**20} MiB") from None
+                        line = lines.buffer  # This alone passes the limit.
+                    await self._intake.count(line + b"\n")
                     try:
-                        message = jsonrpc_message_adapter.validate_json(strip_bom(line).decode(errors="replace"))
+                        message = jsonrpc_message_adapter.validate_json(
+                            mended(strip_bom(line)).decode(errors="replace")
+                        )
                     except ValueError:
+                        if _ANSWER.match(line):  # Waiting for another would only run into the timeout.
+                            raise InputError("It sent an answer that cannot be read as JSON-RPC") from None
                         self.junk = (self.junk + line + b"\n")[-_KEPT_BYTES:]
                         await anyio.lowlevel.checkpoint()
                     else:
