@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import methods
-from toollint.scanner.evaluator.calls import Super, initialise_fields
+from toollint.scanner.evaluator.calls import initialise_fields
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -27,6 +27,7 @@ from toollint.scanner.evaluator.values import (
     Native,
     Site,
     Subscript,
+    Super,
     Undefined,
     Unknown,
     Value,
@@ -132,7 +133,7 @@ def _of_instance(machine: Machine, instance: Instance, name: str, site: Site) ->
 
 
 def _of_class(machine: Machine, cls: Class, name: str, site: Site) -> Value:
-    special = {"__name__": cls.name, "__qualname__": cls.qualname, "__module__": cls.scope.module.name}
+    special: Keywords = {"__name__": cls.name, "__qualname__": cls.qualname, "__module__": cls.scope.module.name}
     if (value := special.get(name, cls.find(name))) is not MISSING:
         return _bound(machine, value, cls, site)
     if name == "__subclasses__":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -45,12 +44,6 @@ MAX_SIDE_STEPS = 30_000
 
 class ExhaustedError(Exception):
     """The evaluator has used up its steps."""
-
-
-@dataclass(frozen=True)
-class Super:
-    after: Class
-    receiver: Value
 
 
 def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, site: Site) -> Value:

@@ -9,7 +9,6 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import arithmetic, definitions, operators, text, widening
-from toollint.scanner.evaluator.calls import Super
 from toollint.scanner.evaluator.plain_data import MAX_SIZE, too_large
 from toollint.scanner.evaluator.values import (
     Call,
@@ -20,6 +19,7 @@ from toollint.scanner.evaluator.values import (
     OneShot,
     Scope,
     Site,
+    Super,
     Unknown,
     Unordered,
     Value,
@@ -35,8 +35,15 @@ if TYPE_CHECKING:
 BUILTINS = frozenset(dir(builtins))
 
 
-def unknown(machine: Machine, node: ast.expr, scope: Scope) -> Value:
+def _unknown(machine: Machine, node: ast.expr, scope: Scope) -> Value:
     return Unknown(Site(node, scope.module))
+
+
+def not_followed(machine: Machine, node: ast.expr | ast.stmt, scope: Scope) -> Unknown:
+    """Give up on a kind of node that is not modelled, and forget whatever it may have changed."""
+    cause = Unknown(Site(node, scope.module), "uses syntax that the scanner does not follow")
+    widening.after_giving_up(machine, node, scope, cause)
+    return cause
 
 
 def _elements(machine: Machine, nodes: list[ast.expr], scope: Scope) -> list[Value]:
@@ -161,7 +168,7 @@ def _subscript(machine: Machine, node: ast.Subscript, scope: Scope) -> Value:
 
 def _slice(machine: Machine, node: ast.Slice, scope: Scope) -> Value:
     parts = [machine.evaluate(part, scope) if part else None for part in (node.lower, node.upper, node.step)]
-    return slice(*parts) if all(isinstance(part, int | None) for part in parts) else unknown(machine, node, scope)
+    return slice(*parts) if all(isinstance(part, int | None) for part in parts) else _unknown(machine, node, scope)
 
 
 def _named(machine: Machine, node: ast.NamedExpr, scope: Scope) -> Value:
@@ -252,4 +259,6 @@ HANDLERS: dict[type, Callable[[Machine, Any, Scope], Value]] = {
     ast.SetComp: _comprehension,
     ast.DictComp: _comprehension,
     ast.GeneratorExp: _comprehension,
+    ast.Starred: _unknown,  # Calls and displays unpack their own, so this is an annotation such as `*args: *Ts`.
 }
+HANDLERS |= {getattr(ast, name): not_followed for name in ("TemplateStr", "Interpolation") if hasattr(ast, name)}

@@ -105,7 +105,7 @@ class Machine:
         if self._is_idle:
             return self._alone(partial(self.evaluate, node, scope), Site(node, scope.module))
         self.tick()
-        value = expressions.HANDLERS.get(type(node), expressions.unknown)(self, node, scope)
+        value = expressions.HANDLERS.get(type(node), expressions.not_followed)(self, node, scope)
         if isinstance(value, Unknown) and (isinstance(value, Undefined) or not isinstance(node, ast.Name)):
             self.branches.may_raise()
         return value

@@ -34,7 +34,7 @@ def call(machine: Machine, owner: Value, name: str, args: list[Value], kwargs: K
         machine.branches.changing(owner)
     try:
         if gap_in(args):
-            result = MISSING
+            result: Value = MISSING
         elif isinstance(owner, str):
             result = _of_string(owner, name, args, kwargs, site)
         elif isinstance(owner, dict):

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import arithmetic, assignments, definitions, operators, step_cost, widening
+from toollint.scanner.evaluator import arithmetic, assignments, definitions, expressions, operators, step_cost, widening
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.values import (
     SCALARS,
@@ -35,7 +35,7 @@ def run_block(machine: Machine, body: list[ast.stmt], scope: Scope) -> Flow:
         machine.reached.add(body[0])
     for index, node in enumerate(body):
         machine.tick()
-        flow = _HANDLERS.get(type(node), _nothing)(machine, node, scope)
+        flow = HANDLERS.get(type(node), _not_followed)(machine, node, scope)
         if flow is None or flow.value == Flow.NEXT.value:
             if isinstance(node, ast.If) and index + 1 < len(body):
                 machine.reached.add(body[index + 1])
@@ -64,8 +64,9 @@ def _skip(machine: Machine, body: list[ast.stmt], scope: Scope) -> None:
         machine.skipped.setdefault(body[0], (body, scope))
 
 
-def _nothing(machine: Machine, node: ast.stmt, scope: Scope) -> None:
-    return None
+def _not_followed(machine: Machine, node: ast.stmt, scope: Scope) -> None:
+    expressions.not_followed(machine, node, scope)
+    machine.branches.may_raise()
 
 
 def _expression(machine: Machine, node: ast.Expr, scope: Scope) -> None:
@@ -228,8 +229,9 @@ def _match(machine: Machine, node: ast.Match, scope: Scope) -> Flow:
     return paths[0]() if len(paths) == 1 else machine.branches.fork(paths, scope, site)
 
 
-_HANDLERS: dict[type, Callable[[Machine, Any, Scope], Flow | None]] = {
+HANDLERS: dict[type, Callable[[Machine, Any, Scope], Flow | None]] = {
     **assignments.HANDLERS,
+    ast.Pass: lambda *_: None,
     ast.Expr: _expression,
     ast.Return: _return,
     ast.Raise: _raise,
@@ -252,4 +254,4 @@ _HANDLERS: dict[type, Callable[[Machine, Any, Scope], Flow | None]] = {
     ast.ClassDef: definitions.define_class,
 }
 if type_alias := getattr(ast, "TypeAlias", None):
-    _HANDLERS[type_alias] = definitions.define_alias
+    HANDLERS[type_alias] = definitions.define_alias

@@ -6,21 +6,28 @@ import ast
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
-from typing import Any, NamedTuple
+from types import EllipsisType, NoneType
+from typing import Any, Final, NamedTuple
 from unicodedata import normalize
 
 from toollint.core.findings import Place
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.inputs import SourceFile
 
+
+class Missing(Enum):
+    MISSING = "MISSING"
+
+
 Value = Any
 Keywords = dict[str, Value]
-MISSING: Value = type("Missing", (), {"__repr__": lambda _: "MISSING"})()
+MISSING: Final = Missing.MISSING
 MAX_OPTIONS = 64
 CONDITIONAL = "depends on a condition that is decided at run time"
 TOO_LONG = "is too long or deep to work out"
-SCALARS = (str, int, float, bytes, type(None), type(...))
+SCALARS = (str, int, float, bytes, NoneType, EllipsisType)
 SEQUENCES = (list, tuple, set, frozenset)
 
 
@@ -312,6 +319,12 @@ class Native:
 
     run: Callable[[list[Value], Keywords, Site], Value]
     registers: bool = False
+
+
+@dataclass(frozen=True)
+class Super:
+    after: Class
+    receiver: Value
 
 
 class Handle:
