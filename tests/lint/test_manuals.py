@@ -18,7 +18,9 @@ SETTINGS = re.compile(r"^With:\n\n```toml\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("verdict", ["Bad", "Good"])
-@pytest.mark.parametrize("name", [name for name in RULES if name not in (*BUILD_RULES, *CAPTURE_RULES)])
+@pytest.mark.parametrize(
+    "name", [name for name in RULES if name not in ("dropped_server", *BUILD_RULES, *CAPTURE_RULES)]
+)
 def test_a_manuals_examples_do_as_it_says(name, verdict, tmp_path):
     language, text = {found[1]: found.group(2, 3) for found in EXAMPLE.finditer(RULES[name].manual)}[verdict]
     path = tmp_path / ("tools/garden.json" if language == "json" else "garden.py")

@@ -148,6 +148,19 @@ class Instructions:
     place: Place | None = None
 
 
+@dataclass(frozen=True)
+class DroppedServer:
+    """An entry of an MCP config that one client does not load."""
+
+    name: str
+    client: str
+    reason: str
+    remedy: str
+    place: Place
+    is_clients_file: bool
+    """The user named that client, or a file of its own."""
+
+
 @dataclass
 class Catalog:
     """Tools, and the findings that arose while gathering them, such as `unresolved`."""
@@ -165,6 +178,7 @@ class Catalog:
     """It was read from a stored contract."""
     instructions: dict[str | None, Instructions] = field(default_factory=dict, kw_only=True)
     """By toolset, for the servers whose instructions are known."""
+    dropped_servers: list[DroppedServer] = field(default_factory=list, kw_only=True)
     omitted: list[str] = field(default_factory=list)
     """Tools left out on purpose, by the `omit` setting."""
     texts: dict[str, str] = field(default_factory=dict)

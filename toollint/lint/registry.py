@@ -8,6 +8,7 @@ from toollint.core.findings import Finding
 from toollint.lint.context import Context
 from toollint.lint.rules import (
     comments,
+    configs,
     descriptions,
     docstrings,
     hints,
@@ -84,6 +85,7 @@ _ORDERED = [
         sizes.schema_too_large,
         sizes.too_many_tools,
         sizes.token_budget,
+        configs.dropped_server,
     ),
     *(Rule(name, cleandoc(manual)) for name, manual in (reported.MANUALS | reported_by_capture.MANUALS).items()),
     *_checked(comments.invalid_ignore),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from collections import Counter
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,9 @@ def _rule(name: str) -> _Json:
 
 
 def _result(finding: Finding, rule_index: int, fingerprint: str) -> _Json:
-    locations = [{"physicalLocation": _physical(place)} for place in file_places(finding)]
+    first, *others = file_places(finding) or [_stand_in(finding)]
+    # GitHub needs a file and a line for every result.
+    locations = [{"physicalLocation": _physical(place)} for place in (replace(first, line=first.line or 1), *others)]
     return {
         "ruleId": finding.check,
         "ruleIndex": rule_index,
@@ -62,6 +65,12 @@ def _result(finding: Finding, rule_index: int, fingerprint: str) -> _Json:
         "partialFingerprints": {"toollintFinding/v1": fingerprint},
         "properties": {"tools": finding.tools, "parameter": finding.parameter},
     }
+
+
+def _stand_in(finding: Finding) -> Place:
+    """Return a place for a finding that is in no file: its line of standard input, or else the project's settings."""
+    piped = next((place for place in finding.places if place.file == "<stdin>"), None)
+    return replace(piped, file="stdin") if piped else Place("pyproject.toml")
 
 
 def _physical(place: Place) -> _Json:

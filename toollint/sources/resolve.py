@@ -101,6 +101,7 @@ def _merged(parts: Sequence[SourceContents]) -> SourceContents:
         catalog.findings += part.catalog.findings
         catalog.notices += part.catalog.notices
         catalog.frameworks |= part.catalog.frameworks
+        catalog.dropped_servers += part.catalog.dropped_servers
         catalog.omitted += part.catalog.omitted
         catalog.instructions |= part.catalog.instructions
         catalog.texts |= part.catalog.texts

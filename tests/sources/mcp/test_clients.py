@@ -7,6 +7,7 @@ import pytest
 
 from toollint.core.errors import InputError
 from toollint.sources.mcp import clients
+from toollint.sources.resolve import resolve
 
 DESKTOP = "claude_desktop_config.json"
 
@@ -71,12 +72,36 @@ def test_variables_are_those_of_the_client(shell, monkeypatch):
     assert enabled("cursor") == {"a": "${BED} ${PROBE:-weed} rose"}
 
 
-@pytest.mark.parametrize(("text", "remedy"), [("${PROBE}", "variable PROBE"), ("${input:a-b}", "TOOLLINT_INPUT_A_B")])
-def test_a_variable_without_a_value_fails_its_server(shell, text, remedy):
-    shell.write({"mcp.json": servers(a=text)})
+def test_claude_code_sets_the_project_and_loads_with_an_unset_variable(shell, wire, monkeypatch):
+    monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
+    shell.write({"app/.mcp.json": {"mcpServers": {"a": wire("echo", "${PROBE}", "${CLAUDE_PROJECT_DIR}")}}})
+    result = shell.run("export", "app/.mcp.json", "--to", "mcp")
+    seen, project = json.loads(json.loads(result.stdout)["tools"][0]["title"][::-1]), str(Path.cwd() / "app")
+    assert (result.exit_code, seen["project"], seen["args"]) == (0, project, ["${PROBE}", project])
+    assert "variable PROBE is not set" in result.stderr
+
+
+def test_claude_codes_own_credentials_reach_no_remote_server(shell, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "mine")
+    shell.write({".mcp.json": {"mcpServers": {"a": {"url": "x", "headers": {"Key": "${ANTHROPIC_API_KEY}"}}}}})
+    assert clients.declared_by_client("claude-code")[0].server().headers == {"Key": ""}
+
+
+def test_vscode_reads_the_portable_file_too(shell):
+    shell.write({".mcp.json": servers(a="portable", b="portable"), ".vscode/mcp.json": servers("servers", a="own")})
+    assert enabled("vscode") == {"a": "own", "b": "portable"}
+
+
+def test_a_servers_instructions_are_kept(shell, wire):
+    shell.write({"mcp.json": {"mcpServers": {"a": wire("plain", env={"GUIDE": "Dig."})}}})
+    assert resolve(["mcp.json"]).catalog.instructions["a"].text == "Dig."
+
+
+def test_an_input_without_a_value_fails_its_server(shell):
+    shell.write({"mcp.json": servers(a="${input:a-b}")})
     result = shell.run("export", "mcp.json", "--to", "mcp")
     assert result.exit_code == 1
-    assert remedy in result.stderr
+    assert "TOOLLINT_INPUT_A_B" in result.stderr
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -35,9 +35,12 @@ _KIND_NAMES = {str: "a string", int: "a whole number", bool: "true or false", li
 # Tools that the provider itself defines and runs. They carry no definition to check.
 _HOSTED_TYPES = re.compile(
     r"\w+_\d{8}|(web|file|tool)_search\w*|computer\w*|code_interpreter|image_generation|mcp\w*|(local_)?shell|apply_patch"
+    r"|programmatic_tool_calling|x_search|code_execution"
 )
 _HOSTED_KEYS = re.compile(
-    r"google\w+|code_?execution|url_?context|computer_?use|file_?search|cachePoint|systemTool", re.I
+    r"google\w+|code_?execution|url_?context|computer_?use|file_?search|cachePoint|systemTool"
+    r"|retrieval|\w+_?(web|ai)_?search|mcp_?servers",
+    re.I,
 )
 
 
@@ -114,11 +117,13 @@ class _Reader:
                 for entry in self.entries(node[key], self.place(node), gemini or key in _GEMINI_LISTS):
                     if key in _ENVELOPES and (words := _keywords(node)):
                         entry = replace(entry, spec=replace(entry.spec, keywords=(*entry.spec.keywords, *words)))
+                    if node.get("type") == "namespace":  # A call names it, so two may each have a tool of one name.
+                        entry = replace(entry, spec=replace(entry.spec, toolset=self._name(node, "namespace")))
                     yield replace(entry, is_from_server=True) if node.get("_meta") == FROM_SERVER else entry
         elif not named and any(isinstance(node.get(key), dict) for key in ("mcpServers", "servers")):
             remedy = "It starts programs, so it is read only when its file is named as a SOURCE."
             raise DocumentError(self.place(node), "this is an MCP config, not a tool list", remedy)
-        elif defines or not _is_hosted(node):
+        elif (defines and named) or not _is_hosted(node):
             yield self._tool(node, gemini)
 
     def _tool(self, node: Json, gemini: bool) -> ListedEntry:
@@ -228,6 +233,8 @@ def _holds_tools(value: Any, *, beside_name: bool) -> bool:
 
 def _is_hosted(node: Json) -> bool:
     if isinstance(node.get("type"), str):
-        return "description" not in node and bool(_HOSTED_TYPES.fullmatch(node["type"]))
+        if node["type"] == "namespace":
+            return node.get("tools") == []
+        return not {"name", "description"} <= node.keys() and bool(_HOSTED_TYPES.fullmatch(node["type"]))
     keys = [key for key, value in node.items() if value is not None]
     return bool(keys) and all(_HOSTED_KEYS.fullmatch(key) for key in keys)

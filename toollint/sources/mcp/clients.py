@@ -13,9 +13,11 @@ from toollint.runtime.spec import Json
 from toollint.sources.mcp.config import ClientRules, Config, Declaration, Variables, as_config
 
 _DESKTOP_FILE = "claude_desktop_config.json"
-_DESKTOP = ClientRules(Variables.NONE, comments=False, inherits_env=False)
-_CLAUDE_CODE = ClientRules(Variables.SHELL, comments=False)
-_EDITOR = ClientRules(Variables.EDITOR)
+_DESKTOP = ClientRules(Variables.NONE, comments=False, inherits_env=False, client="claude-desktop")
+_CLAUDE_CODE = ClientRules(Variables.SHELL, comments=False, client="claude-code")
+_CURSOR = ClientRules(Variables.EDITOR, client="cursor")
+_VSCODE = ClientRules(Variables.EDITOR, client="vscode")
+_EDITORS = {".cursor": _CURSOR, ".vscode": _VSCODE}
 _CONFIG_NAME = re.compile(r"(?!.*(?<![a-z])tools\.json$).*mcp.*\.jsonc?|claude_desktop_config\.json|\.claude\.json")
 _SETTINGS_FOLDERS = (".vscode", "user", ".gemini", ".claude")
 
@@ -44,10 +46,13 @@ def declared_in_file(path: Path, data: bytes) -> list[Declaration] | None:
     dialect, workspace = ClientRules(), Path.cwd()
     if path.name.lower() == _DESKTOP_FILE:
         dialect = replace(_DESKTOP, comments=True)
-    elif path.name.lower() == ".mcp.json":
-        workspace = folder
-    elif folder.name.lower() in (".vscode", ".cursor"):
-        dialect, workspace = _EDITOR, workspace if folder.parent == Path.home() else folder.parent
+    elif path.name.lower() in (".mcp.json", ".claude.json"):
+        dialect, workspace = (
+            ClientRules(client="claude-code"),
+            folder if path.name.lower() == ".mcp.json" else workspace,
+        )
+    elif folder.name.lower() in _EDITORS:
+        dialect, workspace = _EDITORS[folder.name.lower()], workspace if folder.parent == Path.home() else folder.parent
     config = as_config(data, path.as_posix(), dialect)
     if config is None:
         return None
@@ -75,7 +80,10 @@ class _Files:
 
     def servers(self, path: Path, dialect: ClientRules, key: str = "mcpServers") -> Iterator[Declaration]:
         config = self.open(path, dialect)
-        return config.declarations(config.root, key, Path.cwd())
+        other = "servers" if key == "mcpServers" else "mcpServers"
+        if isinstance(config.root.get(other), dict):
+            yield from (replace(each, is_unread=True) for each in config.declarations(config.root, other, Path.cwd()))
+        yield from config.declarations(config.root, key, Path.cwd())
 
 
 def _claude_desktop(files: _Files) -> Iterator[Declaration]:
@@ -105,14 +113,16 @@ def _claude_code(files: _Files) -> Iterator[Declaration]:
 
 def _cursor(files: _Files) -> Iterator[Declaration]:
     for folder in (Path.home(), Path.cwd()):
-        yield from files.servers(folder / ".cursor/mcp.json", _EDITOR)
+        yield from files.servers(folder / ".cursor/mcp.json", _CURSOR)
 
 
 def _vscode(files: _Files) -> Iterator[Declaration]:
+    portable = files.open(Path.cwd() / ".mcp.json", ClientRules())
+    yield from portable.declarations(portable.root, "mcpServers", Path.cwd())
     for folder in (_application_data() / "Code/User", Path.cwd() / ".vscode"):
-        settings = files.open(folder / "settings.json", _EDITOR)
+        settings = files.open(folder / "settings.json", _VSCODE)
         yield from settings.declarations(settings.section(settings.root, "mcp"), "servers", Path.cwd())
-        yield from files.servers(folder / "mcp.json", _EDITOR, "servers")
+        yield from files.servers(folder / "mcp.json", _VSCODE, "servers")
 
 
 CLIENTS: dict[str, Callable[[_Files], Iterator[Declaration]]] = {
@@ -124,7 +134,7 @@ CLIENTS: dict[str, Callable[[_Files], Iterator[Declaration]]] = {
 
 
 def _winners(declarations: Iterator[Declaration]) -> list[Declaration]:
-    return list({each.name: each for each in declarations}.values())
+    return list({(each.name, each.is_unread): each for each in declarations}.values())
 
 
 def _lists(holder: Json, key: str, name: str) -> bool:

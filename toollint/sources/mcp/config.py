@@ -22,6 +22,9 @@ _TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
 _SERVERS_KEY = re.compile(r'"mcpServers"\s*:(?!\s*\[)|"servers"\s*:\s*\{')
 _VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 _TRANSPORTS = ("stdio", "http", "streamablehttp", "sse")
+_PROJECT = "CLAUDE_PROJECT_DIR"
+_NEVER_SENT = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "AWS_BEARER_TOKEN_BEDROCK", "HTTPS_PROXY", "NPM_TOKEN")
+"""The credentials that Claude Code is known to keep out of a remote server's URL and headers."""
 
 
 class Variables(Flag):
@@ -40,6 +43,8 @@ class ClientRules:
     variables: Variables = Variables.ALL
     comments: bool = True
     inherits_env: bool = True
+    client: str | None = None
+    """Whose file it is, where that is known."""
 
 
 @dataclass(frozen=True, repr=False)  # Most fields may hold a secret.
@@ -59,6 +64,7 @@ class ConfiguredServer:
     is_sse: bool = False
     substituted: tuple[str, ...] = ()
     """The values that its variables took."""
+    warnings: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,6 +78,12 @@ class Declaration:
     workspace: Path
     inputs: Any = None
     is_disabled: bool = False
+    key: str = "mcpServers"
+    """The key that it is written under."""
+    has_comments: bool = False
+    """Its file has comments or trailing commas."""
+    is_unread: bool = False
+    """The client that was asked for does not look under that key, so it is not started."""
 
     def server(self) -> ConfiguredServer:
         """Fill in its variables, or raise an `InputError` that quotes none of its values."""
@@ -81,10 +93,10 @@ class Declaration:
 class Config:
     def __init__(self, data: bytes, shown: str, dialect: ClientRules) -> None:
         text = document_text(data, shown)
-        if dialect.comments:
-            text = _without_comments(text)
+        plain = _without_comments(text) if dialect.comments else text
+        self._has_comments = plain != text
         # Claude Code stores truncated prompts in this file, and they may end in half of a surrogate pair.
-        text = without_half_characters(text)
+        text = without_half_characters(plain)
         self._document = JsonDocument(text.encode(), shown)
         self._dialect = dialect
         values = self._document.values or [{}]
@@ -102,7 +114,9 @@ class Config:
         for name, fields in self.section(holder, key).items():
             is_off = isinstance(fields, dict) and (bool(fields.get("disabled")) or fields.get("enabled") is False)
             place = self._document.place(fields)
-            yield Declaration(name, fields, place, self._dialect, workspace, holder.get("inputs"), is_off)
+            yield Declaration(
+                name, fields, place, self._dialect, workspace, holder.get("inputs"), is_off, key, self._has_comments
+            )
 
 
 def as_config(data: bytes, shown: str, dialect: ClientRules) -> Config | None:
@@ -131,6 +145,8 @@ class _Expansion:
         self._declared = declaration
         self._fields = declaration.fields
         self._substituted: list[str] = []
+        self._warnings: list[str] = []
+        self._withheld: tuple[str, ...] = ()
 
     def server(self) -> ConfiguredServer:
         declared = self._declared
@@ -141,6 +157,8 @@ class _Expansion:
             raise InputError('Its "type" is not supported. Use "stdio", "http" or "sse".')
         if kind == "stdio" or (not kind and self._fields.get("command")):
             return self._program()
+        if declared.dialect.client == "claude-code":
+            self._withheld = _NEVER_SENT
         url = self._string("url") or self._string("serverUrl")
         if not url:
             raise InputError('It has no "url". Give it one, or a "command" to run over stdio.')
@@ -150,8 +168,9 @@ class _Expansion:
             declared.place,
             url=url,
             headers=headers,
-            is_sse=kind == "sse" or (not kind and _is_sse_url(url)),
+            is_sse=kind == "sse" or (not kind and is_sse_url(url)),
             substituted=tuple(self._substituted),
+            warnings=tuple(dict.fromkeys(self._warnings)),
         )
 
     def _program(self) -> ConfiguredServer:
@@ -165,15 +184,17 @@ class _Expansion:
             raise InputError('It has no "command". Name the program to run.')
         if not isinstance(args, list):
             raise InputError('Its "args" is not an array. Write one string for each argument.')
+        project = {_PROJECT: str(declared.workspace)} if Variables.SHELL in declared.dialect.variables else {}
         return ConfiguredServer(
             declared.name,
             declared.place,
             command,
             tuple(self._expand(each, "args") for each in args),
-            self._env_file() | self._table("env"),
+            {**project, **self._env_file(), **self._table("env")},
             declared.dialect.inherits_env,
             declared.workspace / os.path.expanduser(self._string("cwd")),  # noqa: PTH111 - this one never raises.
             substituted=tuple(self._substituted),
+            warnings=tuple(dict.fromkeys(self._warnings)),
         )
 
     def _env_file(self) -> dict[str, str | None]:
@@ -222,9 +243,20 @@ class _Expansion:
         name, has_default, default = match[1].partition(":-")
         if Variables.SHELL not in variables or not name.isidentifier():
             return match[0]
-        if name not in os.environ and not has_default:
-            raise InputError(f"It needs the environment variable {name}. Set it, or write ${{{name}:-default}}.")
-        return self._noted(os.environ.get(name) or default)
+        if name in self._withheld:
+            self._warnings.append(f"would be sent {name}, which Claude Code reads as empty there. So does toollint.")
+            return ""
+        if name in os.environ or has_default:
+            return self._noted(os.environ.get(name) or default)
+        if name == _PROJECT:
+            self._warnings.append(
+                f"uses {match[0]}, which Claude Code fills in only for a plugin. Write ${{{name}:-.}}."
+            )
+            return str(workspace)
+        self._warnings.append(
+            f"gets {match[0]} as written, since the variable {name} is not set. Set it, or write ${{{name}:-default}}."
+        )
+        return match[0]
 
     def _input(self, name: str) -> str:
         variable = "TOOLLINT_INPUT_" + re.sub(r"\W", "_", name).upper()
@@ -240,5 +272,5 @@ class _Expansion:
         return value
 
 
-def _is_sse_url(url: str) -> bool:
+def is_sse_url(url: str) -> bool:
     return url.partition("?")[0].rstrip("/").endswith("/sse")

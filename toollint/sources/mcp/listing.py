@@ -8,13 +8,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from toollint.core.catalog import Catalog
+from toollint.core.catalog import Catalog, Instructions
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Notice, Place, Severity
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
 from toollint.sources.lists.tool_list import ListedEntry
 from toollint.sources.mcp.clients import declared_by_client
-from toollint.sources.mcp.config import ClientRules, ConfiguredServer, Declaration, Variables
+from toollint.sources.mcp.config import ClientRules, ConfiguredServer, Declaration, Variables, is_sse_url
+from toollint.sources.mcp.dropped import dropped_servers
 from toollint.sources.mcp.secrets import MASK, Secrets, shown_url
 from toollint.sources.mcp.source import read_tool
 from toollint.sources.reader import SourceArgument, SourceContents
@@ -33,7 +34,13 @@ def read_client(source: SourceArgument) -> SourceContents:
 
 def read_url(source: SourceArgument) -> SourceContents:
     shown = shown_url(source.text)
-    declaration = Declaration(shown, {"url": source.text}, Place(shown), ClientRules(Variables.NONE), Path())
+    declaration = Declaration(
+        shown,
+        {"type": "sse" if is_sse_url(source.text) else "http", "url": source.text},
+        Place(shown),
+        ClientRules(Variables.NONE),
+        Path(),
+    )
     return read_servers([declaration], source.timeout)
 
 
@@ -44,8 +51,10 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
         from toollint.sources.mcp.connection import list_servers
     except ImportError as error:
         raise InputError("Listing MCP servers needs an extra: pip install 'toollint-build[mcp]'") from error
-    catalog, servers = Catalog(), []
+    catalog, servers = Catalog(dropped_servers=dropped_servers(declarations)), []
     for each in declarations:
+        if each.is_unread:
+            continue
         if each.is_disabled:
             catalog.notices.append(Notice(each.place, f"The server '{each.name}' is disabled, so it is left out."))
             continue
@@ -55,6 +64,9 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
             reason, _, remedy = str(error).rpartition(". ")
             catalog.findings.append(_error(each.place, f"Cannot list the server '{each.name}'. {reason}.", remedy))
     for index, (server, listing) in enumerate(zip(servers, list_servers(servers, timeout), strict=True)):
+        if listing.instructions:
+            text = Secrets(server).mask_definition(listing.instructions)
+            catalog.instructions[server.name] = Instructions(text, server.place)
         for item in _read_listing(server, listing):
             if isinstance(item, Finding):
                 catalog.findings.append(item)
@@ -67,6 +79,7 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
 
 def _read_listing(server: ConfiguredServer, listing: "ServerAnswer") -> Iterator[ListedEntry | Finding | Notice]:
     secrets, subject = Secrets(server), f"server '{server.name}'"
+    yield from (Notice(server.place, f"The {subject} {warning}") for warning in server.warnings)
     if listing.failure:
         message = f"Cannot list the {subject}. {_excerpt(listing.failure, secrets)}."
         for stream, output in (("stdout", listing.junk), ("stderr", listing.stderr)):

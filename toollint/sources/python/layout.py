@@ -92,7 +92,7 @@ def _surroundings(path: Path, chosen: list[Path]) -> tuple[Path, list[Path]]:
     if path.is_dir():
         return _root_of(path, chosen, _read), chosen
     return path.parent, python_files(
-        path.parent, lambda child: child.suffix == ".py" or is_package(child), complete=False
+        path.parent, lambda child: child.suffix.lower() == ".py" or is_package(child), complete=False
     )
 
 
@@ -146,6 +146,7 @@ def _described(
     for path in paths:
         parent, _, name = str(path).rpartition(os.sep)
         imported, shown = (prefix + name for prefix in prefixes(parent + os.sep))
+        imported = imported[:-3] + imported[-3:].lower()  # Windows imports `beds.PY` as `beds`.
         if imported in files:  # Two import roots offer this name; the file must still be scanned.
             imported = path.relative_to(root).as_posix()
         while imported in files:

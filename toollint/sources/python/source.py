@@ -1,5 +1,6 @@
 """Scan a project, a folder of code or one Python file."""
 
+import os
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -23,9 +24,18 @@ if TYPE_CHECKING:
 def read_python(source: SourceArgument) -> SourceContents:
     """Read a Python file or a folder: a project, its `tools/`, or code. `pyproject.toml` stands for its folder."""
     path = Path(source.text)
-    if path.suffix == ".py" and not path.is_dir():
+    if path.suffix.lower() == ".py" and not path.is_dir():
         return read_python_path(path)
     folder = path if path.is_dir() else path.parent
+    contents = _read_folder(folder)
+    if os.path.lexists(folder / ".mcp.json"):
+        from toollint.sources.mcp.dropped import dropped_in_project
+
+        contents.catalog.dropped_servers += dropped_in_project(folder)
+    return contents
+
+
+def _read_folder(folder: Path) -> SourceContents:
     laid_out_as_project = not is_package(folder) and ((folder / "src").is_dir() or tools_folder_files(folder))
     if is_project(folder) or laid_out_as_project:
         return read_project(folder)

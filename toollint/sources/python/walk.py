@@ -23,6 +23,7 @@ def is_package(folder: Path) -> bool:
 
 def is_test_file(name: str, read: Callable[[], bytes], *, in_package: bool) -> bool:
     """Tell whether a file holds tests. In a package the name is not enough: `test_plans.py` may hold tools."""
+    name = name.lower()
     if name == "conftest.py":
         return True
     if not _TEST_NAME.fullmatch(name):
@@ -53,7 +54,9 @@ def python_files(top: Path, wanted: Callable[[Path], bool] = lambda _: True, *, 
             if child.name.startswith(".") or (folder is top and not wanted(path)):
                 continue
             if not _is_folder(child):
-                if child.name.endswith(".py") and not is_test_file(child.name, path.read_bytes, in_package=in_package):
+                if child.name.lower().endswith(".py") and not is_test_file(
+                    child.name, path.read_bytes, in_package=in_package
+                ):
                     found.append(path)
             elif _holds_source(path, in_package):
                 add = pending.append if child.is_symlink() else pending.appendleft
