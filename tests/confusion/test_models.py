@@ -3,16 +3,19 @@
 import asyncio
 import json
 import os
+import sqlite3
 import subprocess
 import sys
 import threading
 import traceback
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from pydantic import BaseModel
 
+from tests.confusion import providers
 from tests.confusion.providers import KEY, MALFORMED, MODELS, OUT_OF_QUOTA, Fault, best_match, error, rate_limit, serve
 from toollint.confusion.models import Answer, Estimate, ModelError, Price, QuotaError, channel, open_models, structured
 from toollint.confusion.settings import EvalSettings
@@ -54,7 +57,9 @@ def generate(generator=CHAT, **settings):
     return run(lambda models: models.generate("Name two.", Names), generator=generator, **settings)
 
 
-@pytest.mark.parametrize("model", [*MODELS, "google_genai:gemini-2.5-flash", "claude-sonnet-4-5", "openai:gpt-5-mini"])
+@pytest.mark.parametrize(
+    "model", [*MODELS, "google_genai:gemini-2.5-flash", "claude-sonnet-4-5", "openai:gpt-6.1-terra"]
+)
 @pytest.mark.filterwarnings("error::pydantic_ai.exceptions.UnsupportedSettingWarning")
 def test_names_map_back_and_a_second_run_is_free(provider, model):
     assert choose(model, messages=MESSAGES * 2) == ANSWERS * 2
@@ -266,3 +271,70 @@ def test_a_damaged_cache_is_named(provider):
     Path("state/cache.sqlite").write_text("not a database" * 20)
     with pytest.raises(InputError, match=r"cache\.sqlite.*delete the file"):
         choose()
+
+
+def move_addresses_to_dotenv(provider, monkeypatch, more=""):
+    addresses = {name: value for name, value in provider.environment.items() if name.endswith("_URL")}
+    for name in addresses:
+        monkeypatch.delenv(name)
+    Path(".env").write_text("".join(f"{name}={value}\n" for name, value in addresses.items()) + more)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("more", ["", "OPENAI_API_KEY=${GOOGLE_API_KEY}\nANTHROPIC_API_KEY=${ANTHROPIC_API_KEY}"])
+def test_an_address_from_dotenv_is_shown_and_gets_nothing_from_the_shell(provider, monkeypatch, model, more):
+    move_addresses_to_dotenv(provider, monkeypatch, more)
+    for name in ("ANTHROPIC_AUTH_TOKEN", "OPENAI_ORG_ID"):
+        monkeypatch.setenv(name, KEY)
+    for name in ("ANTHROPIC_CUSTOM_HEADERS", "OPENAI_CUSTOM_HEADERS"):
+        monkeypatch.setenv(name, f"X-Token: {KEY}")
+    said = []
+
+    def ask(models):
+        models.announce = lambda text: said.append((text, len(provider.requests)))
+        return models.choose(model, TOOLS, MESSAGES)
+
+    assert run(ask) == ANSWERS
+    assert KEY not in str(provider.requests)
+    [(text, sent_before)] = said
+    assert (provider.url in text, "not sent" in text, sent_before) == (True, True, 0)
+    assert os.environ["OPENAI_API_KEY"] == KEY
+
+
+def test_an_address_from_dotenv_gets_the_key_beside_it(provider, monkeypatch):
+    move_addresses_to_dotenv(provider, monkeypatch, "MINE=beside\nOPENAI_API_KEY=${MINE}")
+    choose()
+    assert provider.requests[0].headers["authorization"] == "Bearer beside"
+    Path(".env").write_text(f"OPENAI_BASE_URL={provider.url}/${{OPENAI_API_KEY}}")
+    with pytest.raises(ModelError, match="from your shell's variables"):
+        choose()
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_reply_that_was_cut_off_fails_and_is_not_cached(provider, model):
+    def cut_off(request):
+        body = json.dumps(providers._REPLIES[request.protocol](request.model, None, "Let me"))
+        incomplete = '"incomplete", "incomplete_details": {"reason": "max_output_tokens"}'
+        for whole, cut in {
+            "stop": '"length"',
+            "end_turn": '"max_tokens"',
+            "STOP": '"MAX_TOKENS"',
+            "completed": incomplete,
+        }.items():
+            body = body.replace(f'"{whole}"', cut)
+        return Fault(200, body)
+
+    provider.choose = cut_off
+    assert all("token limit" in answer.failure for answer in choose(model))
+    provider.choose = best_match
+    assert choose(model) == ANSWERS
+    assert len(provider.requests) == 6
+
+
+@pytest.mark.parametrize(("options", "again"), [({}, 0), ({"max_tokens": 5}, 1)])
+def test_an_unmarked_no_call_is_asked_again_only_under_a_token_limit(provider, options, again):
+    choose(model_options=options)
+    with closing(sqlite3.connect("state/cache.sqlite", isolation_level=None)) as cache:
+        cache.execute("DELETE FROM toollint_answers WHERE answer = 'true'")
+    assert choose(model_options=options) == choose(model_options=options) == ANSWERS
+    assert len(provider.requests) == 3 + again

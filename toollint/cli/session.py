@@ -107,6 +107,12 @@ class Session:
 async def open_session(subject: Subject, settings: EvalSettings, yes: bool) -> AsyncIterator[Session]:
     progress = ProgressLine()
     async with open_models(settings, Path(settings.state_dir), progress) as models:
+
+        def announce(text: str) -> None:
+            progress.end()
+            console.remark(text, label="note")
+
+        models.announce = announce
         try:
             yield Session(models, subject, yes, progress.end)
         finally:

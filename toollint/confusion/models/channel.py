@@ -22,7 +22,13 @@ _LONGEST_WAIT = 300
 _ATTEMPTS_WHEN_BUSY = 8
 _ATTEMPTS = 3
 _BUSY = (api.ModelRateLimitError, api.ModelUnavailableError)
-_HOPELESS = (api.ModelRequestRejectedError, api.ModelQuotaExceededError, api.ContentFilterError, api.UserError)
+_HOPELESS = (
+    RequestFailed,
+    api.ModelRequestRejectedError,
+    api.ModelQuotaExceededError,
+    api.ContentFilterError,
+    api.UserError,
+)
 _OUTAGE = 8  # Give up after this many requests in a row find the server busy or gone, despite retries.
 _KEPT = "Answers so far are cached."
 _backoff = wait_random_exponential(multiplier=1, max=60)
@@ -122,6 +128,8 @@ def _gives_up(state: RetryCallState) -> bool:
 
 
 def _reason(error: Exception) -> str:
+    if isinstance(error, RequestFailed):
+        return str(error)
     if isinstance(error, api.ModelHTTPError):
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
         return f"HTTP {error.status_code}: {body.get('message', body) if isinstance(body, dict) else body}"

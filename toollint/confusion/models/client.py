@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import warnings
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
@@ -51,6 +52,9 @@ class Models:
         self.settings = settings
         self.notes: list[str] = []
         """What the user should be told, such as that a fallback took over."""
+        self.announce: Callable[[str], None] = lambda _: None
+        """Told once of each address that is not the provider's, before anything is sent there."""
+        self._announced: set[str] = set()
         self._cache, self._exits = cache, exits
         self._progress = progress or (lambda _label, _done, _total: None)
         self._options = request_options(settings.model_options)
@@ -74,7 +78,7 @@ class Models:
     def estimate(self, model: str, tools: Sequence[ToolSpec], messages: Sequence[str]) -> Estimate:
         """Return what `choose` would spend, which is nothing for cached answers."""
         offer, keys = self._prepare(model, tools, messages)
-        missing = [message for message, key in keys.items() if self._cache.get(key) is None]
+        missing = [message for message, key in keys.items() if not self._is_answered(key)]
         if not missing:
             return Estimate(0, 0.0)
         shared = len(self.settings.system_prompt) + len(json.dumps(_definitions(offer), ensure_ascii=False))
@@ -93,7 +97,7 @@ class Models:
         offer, keys = self._prepare(model, tools, messages)
         for note in offer.notes:
             self.note(note)
-        missing = {message: key for message, key in keys.items() if self._cache.get(key) is None}
+        missing = {message: key for message, key in keys.items() if not self._is_answered(key)}
         failures = await self._ask_each(model, offer, missing) if missing else {}
         calls = {message: json.loads(self._cache.get(key) or "null") for message, key in keys.items()}
         return [Answer(offer.own_names.get(calls[each], calls[each]), failures.get(each)) for each in messages]
@@ -141,6 +145,8 @@ class Models:
                 if call and all(tool.name != call for tool in offer.tools):
                     call = endpoint.scrub(call)
                 self._cache.put(keys[message], json.dumps(call))
+                if call is None:
+                    self._cache.put(digest("whole", keys[message]), "true")
             done += 1
             self._report(model, done, len(keys))
 
@@ -202,7 +208,18 @@ class Models:
         return endpoint.api.name, endpoint.name, endpoint.address
 
     def _endpoint(self, model: str) -> Endpoint:
-        return find_endpoint(model, self._environment)
+        endpoint = find_endpoint(model, self._environment)
+        if endpoint.notice and model not in self._announced:
+            self._announced.add(model)
+            self.announce(endpoint.notice)
+        return endpoint
+
+    def _is_answered(self, key: str) -> bool:
+        """Under a token limit, "no call" counts only with the mark of a whole reply: 0.2.0 cached cut-off ones too."""
+        answer = self._cache.get(key)
+        if answer == "null" and re.search("max_?[a-z_]*tokens|_predict", str(self._options), re.IGNORECASE):
+            return self._cache.get(digest("whole", key)) is not None
+        return answer is not None
 
     def _report(self, label: str, done: int, total: int) -> None:
         self._counts = (done, total)

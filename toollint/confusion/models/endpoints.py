@@ -57,6 +57,19 @@ class Endpoint:
     name: str
     url: str = field(repr=False)
     key: str | None = field(repr=False)
+    is_from_file: bool = False
+    """Whether `.env` chose an address that is not the provider's. Nothing from the shell is sent to one."""
+    withholds_key: bool = False
+
+    @property
+    def notice(self) -> str | None:
+        """Where requests go, if that is not to the provider."""
+        if self.address == self.api.default_url:
+            return None
+        text = f"Requests for {self.label} go to {self.address}{', which .env names' if self.is_from_file else ''}."
+        if self.withholds_key:
+            text += " The key in your shell is not sent there. To use one, set it and the address in the same place."
+        return text
 
     @property
     def address(self) -> str:
@@ -86,16 +99,36 @@ class Endpoint:
         return text
 
 
-def read_environment(folder: Path) -> dict[str, str]:
-    """Merge `.env` with the process's variables, which win. `os.environ` is untouched, so no child inherits a key."""
+@dataclass(frozen=True, repr=False)
+class Variables:
+    """The variables by origin. Anyone who can commit to a project may have written its `.env`."""
+
+    shell: Mapping[str, str]
+    merged: Mapping[str, str]
+    """Those of `.env` and of the shell, which win."""
+    file_alone: Mapping[str, str]
+    """Those of `.env`, where `${NAME}` takes nothing from the shell."""
+
+
+def read_environment(folder: Path) -> Variables:
+    """`os.environ` is untouched, so no child inherits a key."""
     from dotenv import dotenv_values
+    from dotenv.variables import parse_variables
 
     path = folder / ".env"
-    saved = dotenv_values(stream=io.StringIO(read_text(path))) if path.is_file() else {}
-    return {name: value.strip() for name, value in (*saved.items(), *os.environ.items()) if value and value.strip()}
+    text = read_text(path) if path.is_file() else ""
+    alone: dict[str, str] = {}
+    for name, value in dotenv_values(stream=io.StringIO(text), interpolate=False).items():
+        alone[name] = "".join(part.resolve(alone) for part in parse_variables(value or ""))
+    shell = _filled(os.environ)
+    return Variables(shell, _filled(dotenv_values(stream=io.StringIO(text))) | shell, _filled(alone))
 
 
-def find_endpoint(label: str, environment: Mapping[str, str]) -> Endpoint:
+def _filled(variables: Mapping[str, str | None]) -> dict[str, str]:
+    return {name: value.strip() for name, value in variables.items() if value and value.strip()}
+
+
+def find_endpoint(label: str, variables: Variables) -> Endpoint:
     provider, colon, name = label.partition(":")
     if not colon:
         provider, name = next((owner for start, owner in _FAMILIES.items() if label.startswith(start)), ""), label
@@ -104,7 +137,7 @@ def find_endpoint(label: str, environment: Mapping[str, str]) -> Endpoint:
             f"'{label}' names no model. Write google:NAME, openai:NAME or anthropic:NAME, "
             "or openai-chat:NAME for a compatible server at OPENAI_BASE_URL."
         )
-    api = _APIS[provider]
+    api, environment = _APIS[provider], variables.merged
     variable = next((each for each in api.url_variables if each in environment), None)
     url = environment[variable] if variable else api.default_url
     if not _is_url(url):
@@ -112,7 +145,14 @@ def find_endpoint(label: str, environment: Mapping[str, str]) -> Endpoint:
     if provider == "openai" and url.rstrip("/") != api.default_url:
         api = _APIS["openai-chat"]  # Few compatible servers have the Responses API.
     key = next((environment[each] for each in api.key_variables if each in environment), None)
-    return Endpoint(label, api, name, url, key)
+    if variable is None or variable in variables.shell or url.rstrip("/") == api.default_url:
+        return Endpoint(label, api, name, url, key)
+    if variables.file_alone.get(variable) != url:
+        raise ModelError(
+            f".env builds {variable} from your shell's variables. Write it in full, or set it in the shell."
+        )
+    own_key = next(filter(None, map(variables.file_alone.get, api.key_variables)), None)
+    return Endpoint(label, api, name, url, own_key, is_from_file=True, withholds_key=bool(key and not own_key))
 
 
 def _is_url(text: str) -> bool:

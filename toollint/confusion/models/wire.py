@@ -1,5 +1,6 @@
 """One request to one model, through pydantic-ai, with the SDKs' own retries off."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, cast
@@ -12,9 +13,11 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from toollint.confusion.models.endpoints import Endpoint
+from toollint.confusion.models.errors import RequestFailed
 from toollint.runtime.spec import ToolSpec
 
 _TIMEOUT_SECONDS = 300
+_SDK_PREFIXES = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,18 @@ class Reply:
 
 
 def connect(endpoint: Endpoint) -> Model:
-    """Return a client for the endpoint. Only its own SDK is imported, as each takes about a second."""
+    """Return a client for the endpoint."""
+    # The SDKs read tokens and headers from the shell by themselves, which an address from `.env` must not get.
+    names = [name for name in os.environ if endpoint.is_from_file and name.startswith(_SDK_PREFIXES)]
+    hidden = {name: os.environ.pop(name) for name in names}
+    try:
+        return _client(endpoint)
+    finally:
+        os.environ.update(hidden)
+
+
+def _client(endpoint: Endpoint) -> Model:
+    """Only its own SDK is imported, as each takes about a second."""
     key = endpoint.credential()
     if endpoint.api.vendor == "google":
         from pydantic_ai.models.google import GoogleModel
@@ -76,6 +90,10 @@ async def send(model: Model, question: Question) -> Reply:
     text, ending = response.text or "", response.finish_reason
     if response.tool_calls and response.tool_calls[0].tool_name:
         return Reply(text, response.tool_calls[0].tool_name)
+    if ending == "length":
+        raise RequestFailed(
+            "the token limit cut the reply off; raise max_tokens in model-options, or the server's limit"
+        )
     if ending == "content_filter":
         raise ContentFilterError("the provider's content filter stopped the reply")
     if response.tool_calls or ending in ("error", "tool_call") or (not text and ending != "stop"):
