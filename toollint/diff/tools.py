@@ -9,6 +9,7 @@ from toollint.core.findings import Finding, Severity
 from toollint.diff.changes import NOT_KNOWN, Comparison, Grade, differing, transition
 from toollint.diff.profiles import Definitions, ProfilePairing, as_listed, is_plain_list, named_profiles
 from toollint.diff.renames import probable_renames
+from toollint.diff.requests import META_KEY, request_breaks, request_of
 from toollint.diff.schemas import schema_changes
 from toollint.runtime import ToolSpec
 from toollint.runtime.schema import same_text, spelled
@@ -146,8 +147,13 @@ def _labels(old: Entry, new: Entry) -> Iterator[Finding]:
         before, after = getattr(old.spec, name), getattr(new.spec, name)
         if not same_text(before, after):
             yield _change(Grade.WORDING, new, f"has a new {name}" if after else f"lost its {name}")
+    compared: tuple[str, ...] = ()
+    if (was := request_of(old.spec)) and (now := request_of(new.spec)):
+        compared = (META_KEY,)
+        for path, text in request_breaks(was, now):
+            yield _change(Grade.BREAKING, new, text, path and f"Parameter '{new.spec.name}.{path}'", path)
     for key in differing(old.spec.meta or {}, new.spec.meta or {}):
-        if key not in _FRAMEWORK_META:
+        if key not in (*_FRAMEWORK_META, *compared):
             yield _change(Grade.WORDING, new, f"{transition(key, old.spec.meta or {}, new.spec.meta or {})} in _meta")
 
 
