@@ -1,7 +1,7 @@
 """What a check reports, in the one shape that every output format reads."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from typing import TYPE_CHECKING
 
@@ -44,6 +44,12 @@ class Finding:
     remedy: str | None = None
     entries: Sequence["Entry"] = field(default=(), repr=False, compare=False)
     """The definitions that a rule judged. Unlike `tools`, this tells apart two tools that share a name."""
+    facets: tuple[str, ...] = field(default=(), repr=False, compare=False)
+    """What tells this fault from another of the same rule, tools and parameter. Baselines store these."""
+
+    def about(self, *facets: str) -> "Finding":
+        """Return a copy with these facets: keywords, names or values, and never our wording, a line or a size."""
+        return replace(self, facets=facets)
 
     @property
     def files(self) -> list[str]:

@@ -1,5 +1,6 @@
-"""The findings that a project has accepted for now. They are matched by rule, tools and parameter, not by line."""
+"""The findings that a project has accepted for now. They are matched by what is wrong, not by line or message."""
 
+import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,9 @@ from toollint.lint.rules.reported import FIXED_RULES
 
 FORMAT = 1
 _REWRITE = "Restore the file, or delete it and run `toollint validate --write-baseline`."
+_LONGEST_FACET = 60
+_OF_TOTALS = ("too_many_tools", "token_budget")
+"""These point at whichever tool or parameter is first or largest, so only their facets say what they are about."""
 _STRICTER_IN_BUILDS = ("missing_param_description",)
 
 
@@ -26,16 +30,29 @@ class Known(NamedTuple):
     parameter: str
     severity: str
     """The severity that the rule gave, so that an accepted warning does not excuse a later error."""
+    about: tuple[str, ...] = ()
+    """The finding's facets. An entry with none, as all of 0.2.0's are, accepts any."""
 
     @classmethod
     def of(cls, finding: Finding) -> "Known":
         severity = Severity.ERROR if finding.check in _STRICTER_IN_BUILDS else finding.severity
-        return cls(tuple(sorted(finding.tools)), finding.check, finding.parameter or "", severity.value)
+        about = tuple(sorted(map(_stored, finding.facets)))
+        return cls(tuple(sorted(finding.tools)), finding.check, finding.parameter or "", severity.value, about)
 
     def covers(self, other: "Known") -> bool:
-        """Tell whether this entry accepts `other`. A finding about several tools stays accepted as some are fixed."""
+        """Tell whether this entry accepts `other`. A finding about several tools or facets may lose some."""
         is_as_grave = self.severity in (other.severity, Severity.ERROR.value)
+        if self.about and self.rule in _OF_TOTALS:
+            return is_as_grave and self.about == other.about
+        if self.about and not Counter(other.about) <= Counter(self.about):
+            return False
         return is_as_grave and bool(self.tools) == bool(other.tools) and Counter(other.tools) <= Counter(self.tools)
+
+
+def _stored(facet: str) -> str:
+    if len(facet) <= _LONGEST_FACET and facet.isprintable():
+        return facet
+    return hashlib.sha256(facet.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -51,19 +68,23 @@ class Baseline:
         unused = Counter(self.known)
         inexact = []
         for finding in findings:
-            if finding.check not in FIXED_RULES and unused[known := Known.of(finding)]:
-                unused[known] -= 1
+            known = Known.of(finding)
+            exact = known if unused[known] else known._replace(about=())
+            if finding.check not in FIXED_RULES and unused[exact]:
+                unused[exact] -= 1
             else:
                 inexact.append(finding)
         spare: dict[tuple[str, ...], list[Known]] = defaultdict(list)
         for known in +unused:
+            if known.about and known.rule in _OF_TOTALS:
+                spare[known.rule, *known.about].append(known)
             for tool in known.tools or ("",):
                 spare[known.rule, known.parameter, tool].append(known)
         new = []
         for finding in inexact:
             known = Known.of(finding)
             key = known.rule, known.parameter, min(known.tools, default="")
-            candidates = [] if finding.check in FIXED_RULES else spare[key]
+            candidates = [] if finding.check in FIXED_RULES else spare[key] + spare[known.rule, *known.about]
             if wider := next((each for each in candidates if unused[each] and each.covers(known)), None):
                 unused[wider] -= 1
             else:
@@ -74,6 +95,7 @@ class Baseline:
         """Return the file: sorted, and one finding to a line, so that it diffs and merges well."""
         rows = (
             {"tools": each.tools, "rule": each.rule, "parameter": each.parameter or None, "severity": each.severity}
+            | ({"about": each.about} if each.about else {})
             for each in sorted(self.known)
         )
         body = ",".join(f"\n    {json.dumps(row, ensure_ascii=False)}" for row in rows)
@@ -89,7 +111,8 @@ def write_baseline(path: Path, report: LintReport, *, is_whole: bool) -> tuple[L
     accepted = Baseline.of(report.standing).known
     checked = {entry.spec.name for entry in report.entries}
     unchecked = [each for each in earlier if not (each.tools and checked.issuperset(each.tools))]
-    kept = [] if is_whole else [each for each in unchecked if each not in accepted]
+    rewritten = {*accepted, *(each._replace(about=()) for each in accepted)}
+    kept = [] if is_whole else [each for each in unchecked if each not in rewritten]
     write_atomically(path, Baseline([*accepted, *kept]).dumps())
     remaining = [finding for finding in report.findings if finding.check in FIXED_RULES]
     return replace(report, findings=remaining, baselined=len(accepted)), len(accepted) + len(kept)
@@ -121,6 +144,10 @@ def _known(row: object, where: str) -> Known:
             "rule": str(rule),
             "parameter": str() | None as parameter,
             "severity": "error" | "warning" as severity,
+            **rest,
         } if all(isinstance(tool, str) for tool in tools):
-            return Known(tuple(sorted(tools)), rule, parameter or "", severity)
+            about = rest.get("about", [])
+            if not (isinstance(about, list) and all(isinstance(each, str) for each in about)):
+                raise InputError(f'{where} has an "about" that is not a list of strings. {_REWRITE}')
+            return Known(tuple(sorted(tools)), rule, parameter or "", severity, tuple(sorted(about)))
     raise InputError(f'{where} needs "tools", "rule", "parameter" and "severity". {_REWRITE}')

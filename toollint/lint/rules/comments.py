@@ -36,15 +36,21 @@ def invalid_ignore(context: Context) -> Iterator[Finding]:
     """
     for file, text in context.catalog.texts.items():
         for ignore in ignores_in(file, text):
-            for message, remedy in _faults(ignore.rules, context.rule_names):
-                yield Finding("invalid_ignore", Severity.WARNING, message, places=[ignore.place], remedy=remedy)
+            for name, message, remedy in _faults(ignore.rules, context.rule_names):
+                yield Finding("invalid_ignore", Severity.WARNING, message, places=[ignore.place], remedy=remedy).about(
+                    name
+                )
 
 
-def _faults(names: tuple[str, ...], rules: Collection[str]) -> Iterator[tuple[str, str]]:
+def _faults(names: tuple[str, ...], rules: Collection[str]) -> Iterator[tuple[str, str, str]]:
     if not names:
-        yield "This comment names no rule, so it ignores nothing.", "Write `# toollint: ignore[rule, other_rule]`."
+        yield (
+            "[]",
+            "This comment names no rule, so it ignores nothing.",
+            "Write `# toollint: ignore[rule, other_rule]`.",
+        )
     for name in names:
         if name in FIXED_RULES:
-            yield f"'{name}' cannot be ignored: {FIXED_RULES[name]}.", f"Remove '{name}' from the comment."
+            yield name, f"'{name}' cannot be ignored: {FIXED_RULES[name]}.", f"Remove '{name}' from the comment."
         elif name not in rules:
-            yield f"This comment ignores '{name}', which is not a rule.", nearest_rule(name, rules)
+            yield name, f"This comment ignores '{name}', which is not a rule.", nearest_rule(name, rules)

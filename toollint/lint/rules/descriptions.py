@@ -82,8 +82,8 @@ def short_description(context: Context) -> Iterator[Finding]:
         if count < _MINIMUM_WORDS:
             message = f"{subject} has only {count} word{'' if count == 1 else 's'}."
             remedy = f"Say what the tool does, when to use it and what it returns, in {_MINIMUM_WORDS} words or more."
-            yield finding("short_description", Severity.WARNING, message, [entry], remedy=remedy)
+            yield finding("short_description", Severity.WARNING, message, [entry], remedy=remedy).about("length")
         if not english.starts_with_verb(text):
             message = f"{subject} starts with '{text.split(maxsplit=1)[0][:40]}', not with a verb."
             remedy = "Start with the action, such as 'Find', 'Create' or 'Sends'."
-            yield finding("short_description", Severity.WARNING, message, [entry], remedy=remedy)
+            yield finding("short_description", Severity.WARNING, message, [entry], remedy=remedy).about("verb")

@@ -137,4 +137,7 @@ def docstring_drift(context: Context) -> Iterator[Finding]:
         remedy = "Give each entry the name of the parameter that it describes, or remove it."
         # Outside a build, a tool with one of toollint's own markers gets the severity that toollint 0.1.2 gave.
         fails = bool(undescribed) and (context.for_build or authoring.framework != "toollint")
-        yield finding("docstring_drift", Severity.ERROR if fails else Severity.WARNING, message, [entry], remedy=remedy)
+        made = finding(
+            "docstring_drift", Severity.ERROR if fails else Severity.WARNING, message, [entry], remedy=remedy
+        )
+        yield made.about(*stray)

@@ -58,7 +58,8 @@ def annotation_contradiction(context: Context) -> Iterator[Finding]:
         else:
             continue
         message = f"Tool '{entry.spec.name}' {fault}."
-        yield finding("annotation_contradiction", Severity.WARNING, message, [entry], remedy=remedy)
+        made = finding("annotation_contradiction", Severity.WARNING, message, [entry], remedy=remedy)
+        yield made.about("readOnlyHint" if is_read_only and verb else "destructiveHint")
 
 
 def _changing_verb(name: str) -> str | None:

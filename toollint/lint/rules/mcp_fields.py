@@ -81,7 +81,8 @@ def invalid_header(context: Context) -> Iterator[Finding]:
         for node in tool.nodes:
             if "x-mcp-header" in node.schema and (reason := _header_fault(node, taken)):
                 fault = f"{subject(tool.entry, node.parameter)} has an x-mcp-header {reason}"
-                yield objection_finding("invalid_header", fault, objections, [tool.entry], remedy, node.parameter)
+                made = objection_finding("invalid_header", fault, objections, [tool.entry], remedy, node.parameter)
+                yield made.about(repr(node.schema["x-mcp-header"]))
 
 
 def invalid_metadata(context: Context) -> Iterator[Finding]:
@@ -105,9 +106,9 @@ def invalid_metadata(context: Context) -> Iterator[Finding]:
     """
     targets = chosen_targets(context)
     for entry in context.catalog.entries:
-        for construct, fault, remedy in _metadata_faults(entry):
+        for construct, key, fault, remedy in _metadata_faults(entry):
             if objections := objections_to(construct, targets):
-                yield objection_finding("invalid_metadata", fault, objections, [entry], remedy)
+                yield objection_finding("invalid_metadata", fault, objections, [entry], remedy).about(key)
 
 
 def _header_fault(node: Subschema, taken: set[str]) -> str | None:
@@ -122,15 +123,15 @@ def _header_fault(node: Subschema, taken: set[str]) -> str | None:
     return None if is_plain and node.keyword == "properties" else "but is not a string, integer or boolean property"
 
 
-def _metadata_faults(entry: Entry) -> Iterator[tuple[str, str, str]]:
+def _metadata_faults(entry: Entry) -> Iterator[tuple[str, str, str, str]]:
     name = entry.spec.name
     for key, value in (entry.spec.annotations or {}).items():
         if value is not None and not isinstance(value, _ANNOTATION_TYPES.get(key, object)):
             remedy = "Make it a string." if key == "title" else "Make it true or false, without quotes."
-            yield "annotation", f"The annotation {key} of '{name}' is {value!r:.60}", remedy
+            yield "annotation", key, f"The annotation {key} of '{name}' is {value!r:.60}", remedy
     for key in map(str, entry.spec.meta or ()):
         remedy = "Use a key of your own, such as 'com.example/name'."
         if not _META_KEY.fullmatch(key) and key not in _FRAMEWORK_META_KEYS:
-            yield "meta_key", f"The _meta key '{key}' of '{name}' is malformed", remedy
+            yield "meta_key", key, f"The _meta key '{key}' of '{name}' is malformed", remedy
         elif _RESERVED_PREFIX.match(key):
-            yield "meta_key", f"The _meta key '{key}' of '{name}' has a prefix that MCP reserves", remedy
+            yield "meta_key", key, f"The _meta key '{key}' of '{name}' has a prefix that MCP reserves", remedy

@@ -103,7 +103,7 @@ def schema_too_large(context: Context) -> Iterator[Finding]:
             if objections := exceeded(limits, amounts[measure]):
                 fault = f"{subject(tool.entry, None)} has {amounts[measure]:,} {SCHEMA_MEASURES[measure]}"
                 remedy = "Flatten or split the tool, and let the model look up long lists of values with another."
-                yield objection_finding("schema_too_large", fault, objections, [tool.entry], remedy)
+                yield objection_finding("schema_too_large", fault, objections, [tool.entry], remedy).about(measure)
 
 
 def too_many_tools(context: Context) -> Iterator[Finding]:
@@ -141,12 +141,15 @@ def too_many_tools(context: Context) -> Iterator[Finding]:
         if 0 < budget < count:
             message = f"{request.label} has {count:,} tools, over the budget of {budget:,}."
             remedy = "Split it into smaller toolsets, or raise tool-budget in [tool.toollint]."
-            yield finding("too_many_tools", Severity.WARNING, message, first, remedy=remedy)
+            yield finding("too_many_tools", Severity.WARNING, message, first, remedy=remedy).about(
+                "tool-budget", first[0].spec.toolset or ""
+            )
         for measure, limits in limited.items():
             amount = count if measure == "request_tools" else _total(request, measure)
             if objections := exceeded(limits, amount):
                 fault = f"{request.label} has {amount:,} {REQUEST_MEASURES[measure]}, too many for one request"
-                yield objection_finding("too_many_tools", fault, objections, first, _REQUEST_REMEDIES[measure])
+                made = objection_finding("too_many_tools", fault, objections, first, _REQUEST_REMEDIES[measure])
+                yield made.about(measure, first[0].spec.toolset or "")
 
 
 def _total(request: OfferedTools, measure: str) -> int:
@@ -205,4 +208,5 @@ def _over_budget(label: str, total: int, budget: int, setting: str, cost: int, l
     cause = ", mostly" if cost == total else f". The largest tool is '{spec.name}', at {cost:,}, mostly"
     message = f"{label} takes an estimated {total:,} tokens, over the budget of {budget:,}{cause} from {part}."
     remedy = f"Shorten that part or offer fewer tools at once, or raise {setting} in [tool.toollint]."
-    return finding("token_budget", Severity.WARNING, message, [largest.entry], remedy=remedy, parameter=parameter)
+    made = finding("token_budget", Severity.WARNING, message, [largest.entry], remedy=remedy, parameter=parameter)
+    return made.about(setting, spec.toolset or "", *([spec.name] if setting == "tool-token-budget" else []))

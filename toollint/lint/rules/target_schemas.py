@@ -8,6 +8,7 @@ from toollint.lint.context import Context
 from toollint.lint.instances import misfit
 from toollint.lint.metaschema import faults
 from toollint.lint.targets.survey import Objection, chosen_targets, objection_finding, objections_to, subject, surveyed
+from toollint.runtime.export.constructs import Use
 from toollint.runtime.export.targets import REFUSED
 
 _KEYWORD_KINDS = ("keyword", "format", "recursion", "required_recursion", "mixed_union", "compound_constant")
@@ -244,7 +245,7 @@ def schema_dialect(context: Context) -> Iterator[Finding]:
         for (parameter, keyword), (reason, objections) in found.items():
             text = f'{subject(tool.entry, parameter)} writes "{keyword}" in another dialect ({reason})'
             remedy = f'Write "{keyword}" in a form that both JSON Schema 2020-12 and draft 7 take.'
-            yield objection_finding("schema_dialect", text, objections, [tool.entry], remedy, parameter)
+            yield objection_finding("schema_dialect", text, objections, [tool.entry], remedy, parameter).about(keyword)
 
 
 def invalid_input_example(context: Context) -> Iterator[Finding]:
@@ -274,18 +275,22 @@ def invalid_input_example(context: Context) -> Iterator[Finding]:
             if found and found.is_proved:
                 fault = f"Input example {number} of '{entry.spec.name}' does not fit its schema ({found.reason})"
                 remedy = "Correct the example or the schema."
-                yield objection_finding("invalid_input_example", fault, objections, [entry], remedy)
+                made = objection_finding("invalid_input_example", fault, objections, [entry], remedy)
+                yield made.about(repr(example))
 
 
 def _report(context: Context, check: str, wording: Mapping[str, str], remedy: str) -> Iterator[Finding]:
     """Yield one finding for each parameter and wording. `wording` is keyed by kind of construct."""
     for tool in surveyed(context):
-        found: dict[tuple[str | None, str], tuple[list[str], list[Objection]]] = {}
+        found: dict[tuple[str | None, str], tuple[list[Use], list[Objection]]] = {}
         for use, objections in tool.uses:
             if template := wording.get(use.construct.partition(":")[0]):
-                details, every = found.setdefault((use.parameter, template), ([], []))
-                details.append(use.detail)
+                uses, every = found.setdefault((use.parameter, template), ([], []))
+                uses.append(use)
                 every += objections
-        for (parameter, template), (details, every) in found.items():
+        for (parameter, template), (uses, every) in found.items():
+            details = [use.detail for use in uses]
+            names = [name for use in uses if use.construct == "undefined_required" for name in use.detail.split(", ")]
             fault = f"{subject(tool.entry, parameter)} {template.format(' and '.join(dict.fromkeys(details)))}"
-            yield objection_finding(check, fault, every, [tool.entry], remedy, parameter)
+            made = objection_finding(check, fault, every, [tool.entry], remedy, parameter)
+            yield made.about(*{*names, *(use.construct for use in uses)})

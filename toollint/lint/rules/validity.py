@@ -51,7 +51,8 @@ def invalid_schema(context: Context) -> Iterator[Finding]:
                 subject += f", at '{fault.parameter}'," if fault.parameter else ""
             message = f'{subject} has an invalid "{fault.keyword}": {fault.reason}.'
             parameter = fault.parameter if is_input else None
-            yield finding("invalid_schema", Severity.ERROR, message, [entry], remedy=remedy, parameter=parameter)
+            made = finding("invalid_schema", Severity.ERROR, message, [entry], remedy=remedy, parameter=parameter)
+            yield made.about(fault.keyword if is_input else f"output {fault.parameter or ''} {fault.keyword}")
 
 
 def _in_standard_form(entry: Entry) -> ToolSpec:

@@ -60,7 +60,8 @@ def invalid_default(context: Context) -> Iterator[Finding]:
             elif value is None:
                 severity = Severity.WARNING if entry.spec.file or entry.source in stripped else severity
                 remedy = 'Allow "null" in the schema, or remove "default".'
-            yield finding("invalid_default", severity, message, [entry], remedy=remedy, parameter=path)
+            made = finding("invalid_default", severity, message, [entry], remedy=remedy, parameter=path)
+            yield made.about(repr(value))
 
 
 def invalid_example(context: Context) -> Iterator[Finding]:
@@ -86,10 +87,11 @@ def invalid_example(context: Context) -> Iterator[Finding]:
     """
     for entry in context.catalog.entries:
         for keyword in ("examples", "example"):
-            for path, _, fault in _own_misfits(context, entry, keyword):
+            for path, value, fault in _own_misfits(context, entry, keyword):
                 severity, message, remedy = _verdict("An example", entry, path, fault)
                 severity = severity if keyword == "examples" else Severity.WARNING
-                yield finding("invalid_example", severity, message, [entry], remedy=remedy, parameter=path)
+                made = finding("invalid_example", severity, message, [entry], remedy=remedy, parameter=path)
+                yield made.about(repr(value))
 
 
 def unresolvable_ref(context: Context) -> Iterator[Finding]:
@@ -121,7 +123,8 @@ def unresolvable_ref(context: Context) -> Iterator[Finding]:
                 subject = f"The schema of '{name}.{path}'" if path else f"The {side} schema of '{name}'"
                 message = f"{subject} has a \"$ref\" to '{reference[:200]}', which {fault}."
                 remedy = 'Put the definition under "$defs", and refer to it as "#/$defs/Name".'
-                yield finding("unresolvable_ref", Severity.ERROR, message, [entry], remedy=remedy, parameter=path)
+                made = finding("unresolvable_ref", Severity.ERROR, message, [entry], remedy=remedy, parameter=path)
+                yield made.about(f"{side} {reference}")
 
 
 def _drops_null(context: Context, source: int, null_defaults: int) -> bool:

@@ -33,4 +33,4 @@ def varying_text(context: Context) -> Iterator[Finding]:
                 "Work out such values when the tool is called, and sort whatever comes from a set. "
                 "Then run `toollint capture`."
             )
-            yield finding("varying_text", Severity.WARNING, message, [entry], remedy=remedy)
+            yield finding("varying_text", Severity.WARNING, message, [entry], remedy=remedy).about(*pointers)

@@ -122,7 +122,8 @@ def model_orders(context: Context) -> Iterator[Finding]:
         if order := order_in(text):
             message = f"{_subject(entry, path)} gives the model an order: '{order}'."
             remedy = "Describe what the tool does and when it helps. Leave conduct to the system prompt."
-            yield finding("model_orders", Severity.WARNING, message, [entry], remedy=remedy, parameter=path)
+            made = finding("model_orders", Severity.WARNING, message, [entry], remedy=remedy, parameter=path)
+            yield made.about(" ".join(order.casefold().split()))
 
 
 def hidden_characters(context: Context) -> Iterator[Finding]:
@@ -151,7 +152,7 @@ def hidden_characters(context: Context) -> Iterator[Finding]:
         found: dict[tuple[str, str | None], list[str]] = {}
         for part, path, text, is_data in _strings(context, entry):
             if hidden := invisible.hidden_in(text, is_data=is_data):
-                found.setdefault((part, path), []).extend(hidden)
+                found.setdefault((part, path), []).extend(each for each in text if each in hidden)
         for (part, path), every in found.items():
             characters = list(dict.fromkeys(every))
             shown = ", ".join(map(invisible.code_point, characters[:_CHARACTERS_SHOWN]))
@@ -160,7 +161,8 @@ def hidden_characters(context: Context) -> Iterator[Finding]:
             message = f"{_subject(entry, path, part)} holds invisible characters: {shown}."
             severity = Severity.WARNING if all(map(invisible.is_slip, characters)) else Severity.ERROR
             remedy = "Delete them, or type the text again. If a backslash was meant, double it."
-            yield finding("hidden_characters", severity, message, [entry], remedy=remedy, parameter=path)
+            made = finding("hidden_characters", severity, message, [entry], remedy=remedy, parameter=path)
+            yield made.about(*(f"{part} U+{ord(each):04X}" for each in every))
 
 
 def _subject(entry: Entry, path: str | None, part: str = "description") -> str:
