@@ -9,6 +9,8 @@ from toollint import ToolSpec
 from toollint.confusion.fixer import ENOUGH_MESSAGES, Fixer, Ruling
 from toollint.confusion.queries import Query
 from toollint.confusion.score import score
+from toollint.confusion.vetting import added_faults
+from toollint.core.config import Settings
 
 TOOLS = [ToolSpec("a", "Old.\n\nArgs:\n    key: The key."), ToolSpec("b", "Old."), ToolSpec("c", "Other.")]
 OTHER = {"a": "b", "b": "a", "c": "a"}
@@ -101,3 +103,16 @@ def test_useless_rewrites_are_accepted_at_most_5_percent_of_the_time(error_rate,
     assert count > 5 or any(result.added for result in tried)
     assert accepted <= 0.05 * len(results)
     assert accepted <= 0.05 * sum(len(rulings(result)) for result in tried)
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [("Find \x1b[2Ja bed.", "U+001B"), ("Find\x08 a bed.", "U+0008"), ("Other.", "same description"), ("Dig.", None)],
+)
+def test_a_rewrite_that_fails_the_lint_is_refused_untested(text, fault):
+    def vet(tools, _):
+        return added_faults(tools, {"b": text}, Settings())
+
+    result, prompts = fix(lambda query, version: not version, messages("a", 8), vet=vet)
+    assert rulings(result) == ([Ruling.FAILS_LINT] * 2 if fault else [Ruling.KEPT])
+    assert not fault or (fault in prompts[1] and not result.descriptions)

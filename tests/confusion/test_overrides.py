@@ -100,3 +100,33 @@ def test_a_bad_file(text, complaint):
 def test_the_import_is_light():
     code = "import sys; from toollint import apply_overrides; print({'yaml', 'pydantic', 'click'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+COMMENTED = """\
+# Reviewed in spring.
+format: 1
+servers:
+  shop:  # the till
+    # Too vague upstream.
+    find: >  # folded
+      Find item #3,
+      # which is text.
+    pay: {description: "Pay # now."}  # flow
+# The end.
+"""
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_comments_stay_where_they_were_and_outlive_their_entries(newline):
+    file = Path("toollint.overrides.yaml")
+    file.write_bytes(("\ufeff" + COMMENTED).replace("\n", newline).encode())
+    held, new = load_overrides(), Override("yard", "dig", "Dig a hole. " * 30 + "\n\n# Deep.", "123456789e01")
+    save_overrides([new])
+    assert load_overrides() == [*held, new]
+    start = '# Reviewed in spring.\nformat: 1\nservers:\n  "shop":  # the till\n'
+    start += '    # Too vague upstream.\n    "find":  # folded\n'
+    assert file.read_bytes().startswith(start.replace("\n", newline).encode())
+    save_overrides([], without=[*held, new])
+    assert load_overrides() == []
+    kept = {line.removeprefix("# ") for line in file.read_text().splitlines() if line.startswith("#")}
+    assert kept == {"Reviewed in spring.", "the till", "Too vague upstream.", "folded", "flow", "The end."}

@@ -18,6 +18,7 @@ from toollint.confusion.repair import ceiling, fixer_for
 from toollint.confusion.settings import load_eval_settings
 from toollint.confusion.subject import Subject
 from toollint.core.catalog import Entry
+from toollint.core.config import load_settings
 from toollint.core.files import shown_path
 from toollint.fixes.descriptions import own_source
 from toollint.output.text import counted
@@ -59,6 +60,7 @@ def command(
     if write and dry_run:
         raise click.UsageError("Give --write or --dry-run, not both.")
     settings = load_eval_settings(Path(), model=model, generator=generator)
+    lint_settings = load_settings(Path())
     subject = measuring.load_subject(sources, settings, overrides)
     saved_queries = queries_path(settings)
 
@@ -73,6 +75,7 @@ def command(
             fixer: Fixer = fixer_for(
                 models,
                 subject,
+                lint_settings,
                 pairs=pairs,
                 attempts=attempts,
                 keep_messages=keep_messages if top_up and queries_file is None else None,
@@ -86,7 +89,8 @@ def command(
     if result.added and not dry_run:
         console.remark(f"Added {counted(result.added, 'message')} to {shown_path(saved_queries)}.")
     file = Path(settings.overrides_file or DEFAULT_PATH)
-    adoptions = [] if dry_run else adopt(_rewrites(subject, result, sources, write), file, sources, write=write)
+    rewrites = _rewrites(subject, result, sources, write)
+    adoptions = [] if dry_run else adopt(rewrites, file, sources, lint_settings, write=write)
     if form == "json":
         console.emit(json.dumps(as_document(result, adoptions), indent=2, ensure_ascii=False))
     else:

@@ -66,6 +66,7 @@ def _reason(attempt: Attempt, alpha: float) -> str:
         Ruling.UNPROVED: f"{counts}, and it takes p < {alpha:.3g}",
         Ruling.HARMS_RELATED: f"{counts}, but for related tools it broke {related.broke} and fixed {related.fixed}",
         Ruling.UNANSWERED: f"{counted(own.failed + related.failed, 'request')} failed, too many to judge. Run again.",
+        Ruling.FAILS_LINT: f"it fails the lint. {printable(' '.join(attempt.faults))}",
         Ruling.UNCHANGED: "the generator proposed nothing new",
     }[attempt.ruling]
 

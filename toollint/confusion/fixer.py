@@ -29,6 +29,7 @@ class Ruling(StrEnum):
     HARMS_RELATED = "harms_related"
     UNANSWERED = "unanswered"
     UNCHANGED = "unchanged"
+    FAILS_LINT = "fails_lint"
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ class Attempt:
     ruling: Ruling
     pair: Change = Change()
     related: Change = Change()
+    faults: Sequence[str] = ()
 
     @property
     def p_value(self) -> float:
@@ -89,6 +91,8 @@ class Fixer:
     pairs: int = 3
     attempts: int = 2
     frames: Mapping[str, Frame] = field(default_factory=dict)
+    vet: Callable[[Sequence[ToolSpec], Mapping[str, str]], Sequence[str]] = lambda _tools, _proposed: ()
+    """Says what the lint has against new descriptions."""
 
     @property
     def alpha(self) -> float:
@@ -157,6 +161,8 @@ class Fixer:
         return PairResult(pair, mistakes, tuple(attempts))
 
     async def _test(self, pair: Pair, proposed: dict[str, str], tools: Sequence[ToolSpec], scored: Score) -> Attempt:
+        if faults := self.vet(tools, proposed):
+            return Attempt(proposed, Ruling.FAILS_LINT, faults=faults)
         rewritten = _with(tools, proposed)
 
         async def change(names: Sequence[str | None]) -> Change:
@@ -237,6 +243,7 @@ def _prompt(specs: Sequence[ToolSpec], dev: Sequence[GradedAnswer], earlier: Seq
                 "broke": it.pair.broke,
                 "broke_for_other_tools": it.related.broke,
             }
+            | ({"lint_faults": it.faults} if it.faults else {})
             for it in earlier
         ]
     return (

@@ -48,26 +48,29 @@ def load_overrides(path: str | os.PathLike[str] | None = None) -> list[Override]
 
 
 def save_overrides(overrides: Iterable[Override], path: Path = DEFAULT_PATH, without: Sequence[Override] = ()) -> None:
-    """Add these to the file, in place of any for the same tools, and drop any for the tools of `without`."""
-    import yaml
+    """Add these to the file, in place of any for the same tools, and drop any for the tools of `without`.
+
+    Its comments stay.
+    """
+    from toollint.confusion.overrides_text import Comments, render
+    from toollint.sources.documents.json_document import document_text
 
     held = list(_read(path)) if path.exists() else []
     dropped = {(each.server, each.tool) for each in without}
     wanted = [*(each for each in held if (each.server, each.tool) not in dropped), *overrides]
     if wanted == held:
         return
-    if not wanted and path == DEFAULT_PATH:
+    data = read_bytes(path) if path.exists() else b""
+    comments = Comments.of(document_text(data, shown_path(path)).expandtabs(1))
+    if not (wanted or comments) and path == DEFAULT_PATH:
         path.unlink()
         return
     servers: dict[str, dict[str, dict[str, str]]] = {}
-    for each in sorted(wanted, key=lambda o: (o.server, o.tool)):
+    for each in wanted:
         entry = {"description": each.description} | ({"replaces": each.replaces} if each.replaces else {})
         servers.setdefault(each.server, {})[each.tool] = entry
-
-    # Quoted, since a fingerprint such as 123456789e01 is a number to some YAML readers.
-    text = yaml.safe_dump(servers, default_style='"', allow_unicode=True, sort_keys=False, width=116)
-    text = "servers:\n" + "".join(f"  {line}\n" for line in text.rstrip("\n").split("\n"))
-    write_atomically(path, f"format: {FORMAT}\n{text}".encode())
+    text = render({"format": FORMAT, "servers": servers}, comments)
+    write_atomically(path, (text.replace("\n", "\r\n") if b"\r\n" in data else text).encode())
 
 
 def _read(path: Path) -> Iterator[Override]:

@@ -1,6 +1,7 @@
 """Run the fixer with real models."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -10,6 +11,8 @@ from toollint.confusion.models import Estimate, Models
 from toollint.confusion.queries import Query
 from toollint.confusion.score import Score
 from toollint.confusion.subject import Subject
+from toollint.confusion.vetting import added_faults
+from toollint.core.config import Settings
 from toollint.fixes.prose import Frame
 from toollint.runtime import ToolSpec
 
@@ -26,6 +29,7 @@ class Rewrite(BaseModel):
 def fixer_for(
     models: Models,
     subject: Subject,
+    settings: Settings,
     *,
     pairs: int,
     attempts: int,
@@ -52,7 +56,15 @@ def fixer_for(
         return added
 
     frames = {name: Frame.of(entry) for name, entry in subject.entries.items()}
-    return Fixer(run, rewrite, top_up if keep_messages else None, pairs, attempts, frames)
+    return Fixer(
+        run,
+        rewrite,
+        top_up if keep_messages else None,
+        pairs,
+        attempts,
+        frames,
+        partial(added_faults, settings=settings),
+    )
 
 
 def ceiling(models: Models, subject: Subject, fixer: Fixer, messages: int) -> Estimate:
