@@ -58,7 +58,7 @@ def generate(generator=CHAT, **settings):
 
 
 @pytest.mark.parametrize(
-    "model", [*MODELS, "google_genai:gemini-2.5-flash", "claude-sonnet-4-5", "openai:gpt-6.1-terra"]
+    "model", [*MODELS, "google_genai:gemini-2.5-flash", "claude-sonnet-4-5", "openai-responses:gpt-6.1-terra"]
 )
 @pytest.mark.filterwarnings("error::pydantic_ai.exceptions.UnsupportedSettingWarning")
 def test_names_map_back_and_a_second_run_is_free(provider, model):

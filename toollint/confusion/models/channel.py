@@ -133,7 +133,9 @@ def _reason(error: Exception) -> str:
     if isinstance(error, api.ModelHTTPError):
         body = error.body.get("error", error.body) if isinstance(error.body, dict) else error.body
         return f"HTTP {error.status_code}: {body.get('message', body) if isinstance(body, dict) else body}"
-    if isinstance(error, api.ModelConnectionError | api.UserError | api.ContentFilterError):
+    if isinstance(
+        error, api.ModelConnectionError | api.UserError | api.ContentFilterError | api.ModelRequestRejectedError
+    ):
         return error.message.rstrip(".")
     # A parser's message quotes clipped pieces of the reply, in which scrubbing could miss part of a key.
     return f"malformed reply: {error.message if type(error) is api.UnexpectedModelBehavior else type(error).__name__}"
