@@ -99,7 +99,7 @@ def test_a_body_that_is_more_than_fields_stays_whole(body):
     [
         (TEXT | {"nullable": True, "enum": ["a"]}, None, "b"),
         ({"allOf": [ref("Text")], "nullable": True}, None, 1),
-        (ref("Text") | {"nullable": True}, None, 1),
+        ({"allOf": [ref("Text")], "nullable": True}, None, 1),
         ({"type": "number", "minimum": 1, "exclusiveMinimum": True}, 2, 1),
         ({"type": "number", "maximum": 1, "exclusiveMaximum": False}, 1, 2),
         ({"enum": [datetime.date(2020, 1, 2)]}, "2020-01-02", "x"),
@@ -206,7 +206,7 @@ paths:
         ("a: b\nc: \x07", "api.yaml:2: .*U.0007"),
         ("a: !include b", "the tag"),
         ("swagger: '2.0'", "Swagger 2"),
-        ("openapi: 4.0.0", "3.0 or 3.1"),
+        ("openapi: 4.0.0", "3.0, 3.1 or 3.2"),
         ("", "not an OpenAPI description"),
     ],
 )
@@ -234,3 +234,40 @@ def test_a_value_of_the_wrong_kind_never_crashes(seed):
             assert len(OpenAPISource(nodes[0]).tools()) <= 1
         except ValueError as error:
             assert str(error).startswith("<dict>: ")
+
+
+def test_a_body_is_optional_unless_it_says_otherwise():
+    item = post({**fields(crop=TEXT, row=TEXT), "required": ["crop"]})
+    del item["post"]["requestBody"]["required"]
+    fits = Draft202012Validator(only_schema(api({"/": item}))).is_valid
+    assert [fits({}), fits({"crop": "kale"}), fits({"row": "a"})] == [True, True, False]
+
+
+@pytest.mark.parametrize(("version", "fits"), [("3.0.3", True), ("3.1.0", False)])
+def test_only_3_0_ignores_the_siblings_of_a_ref(version, fits):
+    body = fields(crop={**ref("Crop"), "maxLength": 2, "description": "What to sow."})
+    schema = only_schema(api({"/": post(body)}, version, Crop=TEXT))
+    assert Draft202012Validator(schema).is_valid({"crop": "kale"}) is fits
+    assert schema["properties"]["crop"]["description"] == "What to sow."
+
+
+def test_read_only_reaches_a_referred_requirement_only_where_it_is_declared():
+    body = fields(bed={"allOf": [ref("Outer"), fields(key={**TEXT, "readOnly": True})]}, other=ref("Keyed"))
+    description = api({"/": post(body)}, Outer={"allOf": [ref("Keyed")]}, Keyed={"required": ["key", "crop"]})
+    fits = Draft202012Validator(only_schema(description)).is_valid
+    assert [fits({"bed": {"crop": 1}}), fits({"bed": {}}), fits({"other": {"crop": 1}})] == [True, False, False]
+
+
+def test_what_3_2_adds():
+    form = {"application/x-www-form-urlencoded": {"schema": fields(crop=TEXT)}}
+    lines = {"content": {"application/jsonl": {"$ref": "#/components/mediaTypes/Lines"}}}
+    item = {
+        "query": {"parameters": [{"name": "filter", "in": "querystring", "content": form}]},
+        "additionalOperations": {"COPY": {"requestBody": lines}},
+    }
+    description = api({"/beds": item}, "3.2.0") | {"components": {"mediaTypes": {"Lines": {"itemSchema": TEXT}}}}
+    tools = OpenAPISource(description, validate=True).tools()
+    assert [(tool.name, tool.meta["openapi"]["method"], tool.input_schema["properties"]) for tool in tools] == [
+        ("query_beds", "QUERY", {"filter": fields(crop=TEXT)}),
+        ("copy_beds", "COPY", {"body": {"type": "array", "items": TEXT}}),
+    ]

@@ -1,1 +1,1 @@
-"""OpenAPI 3.0 and 3.1 descriptions, as one tool for each operation."""
+"""OpenAPI 3.0 to 3.2 descriptions, as one tool for each operation."""

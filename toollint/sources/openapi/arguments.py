@@ -9,7 +9,7 @@ from toollint.sources.documents.json_document import DocumentError
 from toollint.sources.openapi.description import Description
 from toollint.sources.openapi.schemas import ANNOTATIONS, KEYWORDS, Schemas, required_names
 
-_LOCATIONS = ("path", "query", "header", "cookie", "body")
+_LOCATIONS = ("path", "query", "querystring", "header", "cookie", "body")
 """Where two arguments have one name, the earlier location keeps it."""
 _IGNORED_HEADERS = ("accept", "content-type", "authorization")  # As the specification says.
 _MEDIA_BY_PREFERENCE = ("application/json", "json", "application/x-www-form-urlencoded", "multipart/form-data", "")
@@ -66,7 +66,7 @@ class Arguments:
             name, location = parameter.get("name"), parameter.get("in")
             if not isinstance(name, str | int) or name == "" or location not in _LOCATIONS[:-1]:
                 reason = f"a parameter has the name {name!r:.40} and the location {location!r:.40}"
-                remedy = 'Give it a "name", and set "in" to path, query, header or cookie.'
+                remedy = 'Give it a "name", and set "in" to path, query, querystring, header or cookie.'
                 raise DocumentError(self._description.place(parameter), reason, remedy)
             key = str(name).lower() if location == "header" else str(name)
             if location != "header" or key not in _IGNORED_HEADERS:
@@ -102,7 +102,7 @@ class Arguments:
             return Body()
         parts = self._schemas.parts(media.get("schema"))
         if _is_only_fields(parts):
-            return self._fields(parts, media_type, is_optional=body.get("required") is False)
+            return self._fields(parts, media_type, is_optional=body.get("required") is not True)
         schema = self._schemas.convert(media.get("schema", {} if "json" in media_type else {"type": "string"}))
         if isinstance(schema, dict):
             schema |= _described(node) or _described(body)
@@ -124,9 +124,10 @@ class Arguments:
         return Body(arguments, media_type, list(required) if is_optional else [])
 
     def _all_of(self, written: list[Any]) -> Any:
-        schemas = [self._schemas.convert(each) for each in written]
-        if len(schemas) == 1:
-            return schemas[0]
+        if len(written) == 1:
+            return self._schemas.convert(written[0])
+        hidden = frozenset(self._schemas.read_only([part for each in written for part in self._schemas.parts(each)]))
+        schemas = [self._schemas.convert(each, hidden) for each in written]
         return {"allOf": schemas, **next(filter(None, map(_described, reversed(schemas))), {})}
 
     def _media(self, owner: Json) -> tuple[str | None, Json]:
@@ -134,7 +135,11 @@ class Arguments:
         for ending in _MEDIA_BY_PREFERENCE:
             for media_type in content:
                 if media_type.partition(";")[0].strip().lower().endswith(ending):
-                    return media_type, self._description.field(content, media_type, dict)
+                    media = self._description.field(content, media_type, dict)
+                    media = self._description.definition(media, f'"{media_type}"', owner)
+                    if "itemSchema" in media:  # A stream, such as JSON Lines.
+                        media = {"schema": {"type": "array", "items": media["itemSchema"]}} | media
+                    return media_type, media
         return None, {}
 
 

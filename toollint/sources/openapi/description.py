@@ -29,7 +29,7 @@ class Description:
         self._identified: dict[Path | None, dict[str, Json]] = {}
         self._followed: dict[int, Any] = {}
         self.root = _root(document)
-        self.is_3_0 = str(self.root["openapi"]).startswith("3.0")
+        self.minor_version = int(str(self.root["openapi"]).split(".")[1])
 
     @property
     def texts(self) -> dict[str, str]:
@@ -45,6 +45,12 @@ class Description:
             return value or kind()
         remedy = f"Make it {'an object' if kind is dict else 'an array'}."
         raise DocumentError(self.place(node), f'"{key}" is {value!r:.40}', remedy)
+
+    def in_force(self, schema: Json) -> Json:
+        """Drop the siblings of a `$ref`, which 3.0 ignores. A description stays, as it constrains nothing."""
+        if self.minor_version or "$ref" not in schema:
+            return schema
+        return {key: schema[key] for key in ("$ref", "description") if key in schema}
 
     def definition(self, node: Any, what: str, around: Json) -> Json:
         """Return a path item, parameter or body, with its `$ref` followed."""
@@ -89,7 +95,7 @@ class Description:
             self._identified[home] = {
                 prefix + node[keyword]: node
                 for node in _objects(self._files[home].values)
-                for keyword, prefix in (("$id", ""), ("$anchor", "#"), ("$dynamicAnchor", "#"))
+                for keyword, prefix in (("$id", ""), ("$self", ""), ("$anchor", "#"), ("$dynamicAnchor", "#"))
                 if isinstance(node.get(keyword), str)
             }
         return self._identified[home]
@@ -123,11 +129,11 @@ def _root(document: Document) -> Json:
         )
     if "openapi" not in root:
         raise InputError(
-            f"{document.shown}: this is Swagger 2, and only OpenAPI 3.0 and 3.1 are read. "
+            f"{document.shown}: this is Swagger 2, and only OpenAPI 3.0 to 3.2 are read. "
             "Convert it first, for example with `npx swagger2openapi`."
         )
-    if str(root["openapi"]).split(".")[:2] not in (["3", "0"], ["3", "1"]):
-        raise InputError(f"{document.shown}: its version is {root['openapi']!r:.40}. Give OpenAPI 3.0 or 3.1.")
+    if str(root["openapi"]).split(".")[:2] not in (["3", "0"], ["3", "1"], ["3", "2"]):
+        raise InputError(f"{document.shown}: its version is {root['openapi']!r:.40}. Give OpenAPI 3.0, 3.1 or 3.2.")
     return root
 
 

@@ -20,7 +20,7 @@ from toollint.sources.openapi.schemas import Schemas
 
 MAX_CHARACTERS = 100_000_000
 
-_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")
+_METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace", "query")
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,9 @@ def _operations(description: Description, findings: list[Finding]) -> Iterator[_
             for method in item:
                 if method.lower() in _METHODS:
                     written = description.definition(item[method], f'"{method}"', node)
-                    yield _Operation(method.lower(), path, written, shared)
+                    yield _Operation(method.upper(), path, written, shared)
+            for method, other in description.field(item, "additionalOperations", dict).items():
+                yield _Operation(method, path, description.definition(other, f'"{method}"', node), shared)
         except DocumentError as error:
             findings.append(_unresolved(f"Path '{path}'", error, []))
 
@@ -82,7 +84,7 @@ def _with_names(operations: list[_Operation]) -> Iterator[tuple[str, _Operation]
     for operation in operations:
         if not (name := _text(operation.written.get("operationId"))):
             steps = operation.path.strip("/").replace("{", "").replace("}", "").replace("/", "_")
-            name = stem = f"{operation.method}_{steps or 'root'}"
+            name = stem = f"{operation.method.lower()}_{steps or 'root'}"
             copies = 1
             while name in taken:
                 copies += 1
@@ -109,7 +111,7 @@ def _entry(name: str, operation: _Operation, description: Description, schemas: 
     if definitions := schemas.definitions():
         schema["$defs"] = definitions
 
-    request: Json = {"method": operation.method.upper(), "path": operation.path}
+    request: Json = {"method": operation.method, "path": operation.path}
     if body.media_type:
         request["mediaType"] = body.media_type
     request["arguments"] = {key: {"in": each.location, "name": each.name} for key, each in arguments.items()}

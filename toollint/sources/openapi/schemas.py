@@ -30,6 +30,7 @@ _MAY_REFUSE_NULL = frozenset({"$ref", *COMBINATORS, "not", "const", "if"})
 @dataclass
 class _Definition:
     written: Any
+    hidden: frozenset[str]
     schema: Any = None
     uses: tuple[str, ...] = ()
     size: int = 0
@@ -40,7 +41,7 @@ class Schemas:
 
     def __init__(self, description: Description) -> None:
         self._description = description
-        self._names: dict[int, str] = {}
+        self._names: dict[tuple[int, frozenset[str]], str] = {}
         self._definitions: dict[str, _Definition] = {}
         self._name_counts: dict[str, int] = {}
         self._used: dict[str, None] = {}
@@ -62,7 +63,7 @@ class Schemas:
             definition = self._definitions[name]
             if definition.schema is None:
                 self._used, size_before = {}, self._size
-                definition.schema = self.convert(definition.written)
+                definition.schema = self.convert(definition.written, definition.hidden)
                 definition.uses, definition.size = tuple(self._used), self._size - size_before
             else:
                 self._count(definition.size)
@@ -78,18 +79,19 @@ class Schemas:
         while pending:
             part, is_expanded = pending.pop()
             if is_expanded:
-                parts.append(part)
+                if self._description.in_force(part) is part:
+                    parts.append(part)
             elif isinstance(part, dict) and id(part) not in seen:
                 seen.add(id(part))
                 if len(seen) > MAX_PARTS:
                     reason = f"a schema takes in more than the limit of {MAX_PARTS} others through allOf and $ref"
                     raise DocumentError(self._description.place(node), reason, "Merge some of them.")
-                bases = self._description.field(part, "allOf", list)
+                bases = self._description.field(self._description.in_force(part), "allOf", list)
                 if "$ref" in part:
                     self._description.followed(part)  # Refuses a circle.
                     bases = [self._description.target(part), *bases]
                 pending += [(part, True), *((base, False) for base in reversed(bases))]
-        self._count(len(parts) - 1 if parts else 0)
+        self._count(max(len(seen) - 1, 0))
         return parts
 
     def read_only(self, parts: list[Json]) -> set[str]:
@@ -104,18 +106,19 @@ class Schemas:
         return {name for part in parts for name in self._read_only[id(part)]}
 
     def convert(self, node: Any, hidden: frozenset[str] = frozenset()) -> Any:
-        """Convert one schema. `hidden` names the read-only properties of the `allOf` that it is a member of."""
+        """Convert one schema. `hidden` names the read-only properties of the schema that it is a part of."""
         self._count(1)
         if not isinstance(node, dict):
             return {} if node is None else node
+        written, node = node, self._description.in_force(node)
         if node.keys() & {"properties", "required", "allOf"}:
             hidden |= self.read_only(self.parts(node))
         schema: Json = {}
         for keyword, value in node.items():
             if keyword in ("$ref", "$dynamicRef"):
-                schema["$ref"] = f"#/$defs/{self._name(node, keyword)}"
+                schema["$ref"] = f"#/$defs/{self._name(written, keyword, hidden)}"
             elif keyword in SCHEMA_LISTS and isinstance(value, list):
-                inherited = hidden if keyword == "allOf" else frozenset()
+                inherited = hidden if keyword in COMBINATORS else frozenset()
                 if value:
                     schema[keyword.replace("items", "prefixItems")] = [self.convert(each, inherited) for each in value]
             elif keyword in SCHEMA_MAPS and keyword in KEYWORDS and isinstance(value, dict):
@@ -128,25 +131,33 @@ class Schemas:
         _modernise(schema, node)
         if node.get("nullable") is True:
             schema = _with_null(schema)
-        self.origins[id(schema)] = (schema, node)
+        self.origins[id(schema)] = (schema, written)
         return schema
 
-    def _name(self, node: Json, keyword: str) -> str:
+    def _name(self, node: Json, keyword: str, hidden: frozenset[str]) -> str:
+        """Name a target. Where its user makes some of its properties read-only, it gets a copy without them."""
         self._description.followed(node)  # Refuses a circle.
         target = self._description.target(node, keyword)
         if not isinstance(target, dict | bool):
             reason = f"the $ref {node[keyword]!r} points at something that is not a schema"
             raise DocumentError(self._description.place(node), reason, "Correct it.")
-        if id(target) not in self._names:
+        if hidden:
+            parts = self.parts(target)
+            if not any(part.keys() & {"anyOf", "oneOf"} for part in parts):
+                declared = (self._description.field(part, "properties", dict) for part in parts)
+                hidden &= {name for names in (*declared, *map(required_names, parts)) for name in names}
+            hidden -= self.read_only(parts)
+        key = id(target), hidden
+        if key not in self._names:
             last_step = re.sub(r"\.(json|ya?ml)$", "", re.split("[/#]", node[keyword])[-1])
             name = stem = re.sub(r"[^A-Za-z0-9_.-]", "_", last_step) or "schema"
             while name in self._definitions:
                 self._name_counts[stem] = self._name_counts.get(stem, 1) + 1
                 name = f"{stem}_{self._name_counts[stem]}"
-            self._names[id(target)] = name
-            self._definitions[name] = _Definition(target)
-        self._used[self._names[id(target)]] = None
-        return self._names[id(target)]
+            self._names[key] = name
+            self._definitions[name] = _Definition(target, hidden)
+        self._used[self._names[key]] = None
+        return self._names[key]
 
     def _count(self, schemas: int) -> None:
         self._size += schemas

@@ -19,7 +19,7 @@ from toollint.sources.openapi.operations import read_operations
 
 
 class OpenAPISource:
-    """One tool for each operation of an OpenAPI 3.0 or 3.1 description: a dict, or the path of a JSON or YAML file.
+    """One tool for each operation of an OpenAPI 3.0 to 3.2 description: a dict, or the path of a JSON or YAML file.
 
     `validate=True` first checks the whole description against OpenAPI's own schema. Either way, an operation that
     cannot be read, or a repeated `operationId`, raises `ValueError`.
@@ -60,10 +60,12 @@ def _validate(description: Description) -> None:
         raise InputError("Validating OpenAPI needs an extra: pip install 'toollint-build[openapi]'")
     from jsonschema.exceptions import best_match
     from jsonschema.validators import validator_for
-    from openapi_spec_validator.schemas import schema_v30, schema_v31
+    from openapi_spec_validator import schemas
     from referencing import Registry
 
-    schema = dict(schema_v30 if description.is_3_0 else schema_v31)
+    if (published := getattr(schemas, f"schema_v3{description.minor_version}", None)) is None:
+        raise InputError("Validating OpenAPI 3.2 needs a newer library: pip install -U openapi-spec-validator")
+    schema = dict(published)
     first = next(validator_for(schema)(schema, registry=Registry()).iter_errors(description.root), None)
     if first is None:
         return
