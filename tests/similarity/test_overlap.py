@@ -194,3 +194,18 @@ def test_the_approximate_search_finds_the_pairs_that_the_exact_one_does():
     planted = {(row, 300 + row) for row in range(40)}
     assert set(close_pairs(vectors, 0.9)) == planted
     assert set(close_pairs(vectors, 0.9, exact_limit=10)) == planted
+
+
+@pytest.mark.parametrize(
+    "banner",
+    [
+        "**DEPRECATED: use plan_garden instead.** ",
+        "\u26a0\ufe0f Warning: this costs credits. Ask first.\n\n",
+        "Requires a paid account with the vendor. ",
+        "Part of the garden toolkit\n",
+    ],
+)
+def test_a_shared_banner_neither_makes_nor_hides_an_overlap(banner):
+    assert not score(f"garden_info|{banner}Show the soil type of a bed.|garden_details|{banner}List the paid invoices.")
+    same = f"get_weather|{banner}Get the weather for a city.|fetch_weather|{banner}Fetch weather for one city."
+    assert score(same, ("query",)) >= THRESHOLD

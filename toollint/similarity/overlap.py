@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import TYPE_CHECKING
 
+from toollint.similarity.boilerplate import without_banners
 from toollint.similarity.contrast import Contrast, contrast, copied_share
 from toollint.similarity.lexicon import SAME_VERBS, WEIGHTLESS
 from toollint.similarity.profile import Concepts, Profile, ToolText
@@ -47,7 +48,8 @@ def find_overlaps(tools: Sequence[ToolText], floor: float = WEAKEST_SCORE, embed
             by_wording[_wording(tool.description)].append(position)
     groups = list(by_wording.values())
     overlaps = [Overlap(tuple(group), 1.0, same_description=True) for group in groups if len(group) > 1]
-    profiles = [Profile(tools[group[0]]) for group in groups]
+    distinct = [tools[group[0]] for group in groups]
+    profiles = list(map(Profile, distinct, without_banners(distinct)))
     uses = Counter(word for profile in profiles for word in profile.name)
     topics = frozenset(word for word, count in uses.items() if count > 1)
     scores: dict[_Pair, float] = {}
@@ -83,7 +85,7 @@ def _by_words(profiles: list[Profile], topics: Concepts, floor: float) -> Iterat
 def _by_meaning(profiles: list[Profile], topics: Concepts, embed: Embed) -> Iterator[tuple[_Pair, float]]:
     if len(profiles) < 2:
         return
-    texts = [f"{' '.join(tool.spelling)}: {first_sentence(tool.text.description)}" for tool in profiles]
+    texts = [f"{' '.join(tool.spelling)}: {first_sentence(tool.body)}" for tool in profiles]
     for (first, second), cosine in _candidates(embed(texts), _PARAPHRASE_COSINE):
         if (verdict := contrast(profiles[first], profiles[second], topics, same_meaning=True)) is not Contrast.CLEAR:
             yield (first, second), verdict.value * cosine

@@ -41,9 +41,11 @@ class ToolText:
 class Profile:
     """One tool in comparable terms. What only the contrast step needs is worked out when it asks."""
 
-    def __init__(self, text: ToolText) -> None:
+    def __init__(self, text: ToolText, body: str | None = None) -> None:
+        """`body` is the description without any banner."""
         self.text = text
-        self._opening = first_sentence(text.description)
+        self.body = body or text.description
+        self._opening = first_sentence(self.body)
         self._name = name_tokens(text.name)
         self._sentence = tokens(_LIST_OF.sub("all", self._opening))
         self._stated_at = _sentence_verb(self._sentence)
@@ -112,7 +114,7 @@ class Profile:
 
     @cached_property
     def description(self) -> Concepts:
-        return _concepts(_content(tokens(self.text.description[:_LONGEST_TEXT])))
+        return _concepts(_content(tokens(self.body[:_LONGEST_TEXT])))
 
     @cached_property
     def everything(self) -> Concepts:
