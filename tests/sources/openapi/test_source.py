@@ -99,7 +99,6 @@ def test_a_body_that_is_more_than_fields_stays_whole(body):
     [
         (TEXT | {"nullable": True, "enum": ["a"]}, None, "b"),
         ({"allOf": [ref("Text")], "nullable": True}, None, 1),
-        ({"allOf": [ref("Text")], "nullable": True}, None, 1),
         ({"type": "number", "minimum": 1, "exclusiveMinimum": True}, 2, 1),
         ({"type": "number", "maximum": 1, "exclusiveMaximum": False}, 1, 2),
         ({"enum": [datetime.date(2020, 1, 2)]}, "2020-01-02", "x"),
