@@ -71,6 +71,14 @@ def test_configured_values_are_masked_whatever_they_look_like(shell, wire):
     assert listed["description"] == "Signs in with ***, and tells ***."
 
 
+def test_a_mask_is_no_invalid_default(shell, wire):
+    word = {"type": "string", "description": "The password.", "minLength": 8, "default": "bluebells"}
+    shell.write({"given.json": {"tools": [tool(word=word)]}})
+    configure(shell, a=wire("given", env={"PGPASSWORD": "bluebells"}))
+    assert shell.report("check", "mcp.json")["errors"] == []
+    assert "bluebells" not in json.dumps(shell.exported("mcp.json"))
+
+
 @pytest.mark.parametrize(
     ("arguments", "limit"),
     [

@@ -25,7 +25,9 @@ _SETTING_NAME = re.compile(
 )
 _SWITCH = re.compile(r"true|false|yes|off|none|null", re.I)
 _NAMING_KEYWORDS = ("name", "type", "required", "format", "$ref", "$schema")
-_VALUE_KEYWORDS = ("default", "const", "examples", "example")
+_SAMPLES = ("default", "examples", "example")
+_VALUE_KEYWORDS = (*_SAMPLES, "const")
+_CONSTRAINTS = frozenset({"minLength", "maxLength", "pattern", "items", "anyOf", "oneOf", "allOf", "$ref"})
 _LONG = 6
 _URL = re.compile(r"(?P<scheme>[a-z][\w+.-]{0,30}://)(?:(?P<user>[^?#]*)@)?(?P<host>[^/?#]*)(?P<path>[^?#]*)", re.I)
 _SCRIPT = re.compile(r"[^=:]*\.(py|[cm]?js|ts|jar|sh|dll)")
@@ -79,11 +81,13 @@ class Secrets:
         """Hide the config's values in a tool. Its names keep a password that is a mere word, such as `postgres`."""
         if isinstance(value, dict):
             is_data = keyword in _VALUE_KEYWORDS
-            return {
-                self._in_names.sub(MASK, key): self.mask_definition(each, keyword if is_data else key)
-                for key, each in value.items()
-                if not (key == "default" and type(each) is int and str(each) in self._whole_values)
-            }
+            masked = {key: self.mask_definition(each, keyword if is_data else key) for key, each in value.items()}
+            if type(value.get("default")) is int and str(value["default"]) in self._whole_values:
+                del masked["default"]
+            if not is_data and keyword != "properties" and not _CONSTRAINTS.isdisjoint(value):
+                # The mask might fail the schema, and the server would be blamed for that.
+                masked = {key: each for key, each in masked.items() if key not in _SAMPLES or each == value[key]}
+            return {self._in_names.sub(MASK, key): each for key, each in masked.items()}
         if isinstance(value, list):
             return [self.mask_definition(each, keyword) for each in value]
         if not isinstance(value, str):
