@@ -2,13 +2,11 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
-import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +17,6 @@ from toollint.builds.shipment import Shipment, ShippedFile
 from toollint.core.errors import InputError
 from toollint.core.pyproject import read_pyproject
 
-_LIBRARY_PREFIX = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
 _BUILD = """
 import importlib, json, sys
 try:
@@ -65,16 +62,18 @@ def wheel_shipment(root: Path, wheel: Path) -> Iterator[Shipment]:
     files = []
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
         # `open_wheel` refuses a wheel that is damaged, or that has a path twice or one that leads out of it.
-        with open_wheel(wheel), zipfile.ZipFile(wheel) as archive:
-            for member in archive.infolist():
-                path = _LIBRARY_PREFIX.sub("", member.filename)
-                if member.is_dir() or path.partition("/")[0].endswith((".dist-info", ".data")):
+        with open_wheel(wheel) as contents:
+            for path, read in contents.readers.items():
+                if path.partition("/")[0].endswith((".dist-info", ".data")):
                     continue
                 likely = [expected[path].location] if path in expected else []
-                if source := _source_of(path, archive.read(member), root, likely):
+                if source := _source_of(path, data := read(), root, likely):
                     files.append(ShippedFile(path, source))
                 else:
-                    files.append(ShippedFile(path, Path(archive.extract(member, scratch)), Path(path)))
+                    copy = Path(scratch, path)
+                    copy.parent.mkdir(parents=True, exist_ok=True)
+                    copy.write_bytes(data)
+                    files.append(ShippedFile(path, copy, Path(path)))
         version = wheel.name.split("-")[1]
         yield Shipment(root, files, version=lambda: version)
 
