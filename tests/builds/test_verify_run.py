@@ -6,9 +6,11 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from tests.builds.capture.servers import capture, shop
 from tests.builds.capture.wheelhouse import make_wheel, use_only
 from tests.hooks.projects import SHOP, build, make_project
 from toollint.cli import main
+from toollint.sources.live.run import run_profile
 
 APP = "from mcp.server.mcpserver import MCPServer\n\nserver = MCPServer('shop')\n"
 STOCK = '''\
@@ -141,3 +143,15 @@ if switch.ON and os.environ.get("SHOP_ADMIN"):
     make_wheel(tmp_path / "dist", "shop_switch", "1.1", {"shop_switch.py": "ON = False"})
     result = CliRunner().invoke(main, command)
     assert (result.exit_code, "close_shop: is in the contract, but not listed" in result.stdout) == (1, True)
+
+
+def test_a_new_environment_gets_longer_than_the_profile_to_start(tmp_path, monkeypatch):
+    def noting_the_timeout(name, profile, python):
+        timeouts.append(profile.timeout)
+        return run_profile(name, profile, python)
+
+    timeouts = []
+    use_only(tmp_path / "index", monkeypatch)
+    capture(root := shop(tmp_path / "shop", tables="[tool.toollint.capture.default]\ntimeout = 50"))
+    monkeypatch.setattr("toollint.builds.verify_run.run_profile", noting_the_timeout)
+    assert ("lists 3 tools as in the contract" in verify(root).output, timeouts) == (True, [150])

@@ -36,6 +36,8 @@ _MCP_FRAMEWORKS = frozenset({"mcp", "fastmcp"})
 _BROKEN_CODE = re.compile(r"(?m)^\W*(?:ModuleNotFound|Import|Syntax|Name|Type|Attribute)Error: (?!.*None)")
 """Errors that no argument would cure. One about None may well come from an unset variable."""
 _SCRIPT_TIMEOUT = 30
+_COLD_START = 3
+"""How many times longer than a profile's `timeout` a run may take here, where every import has to be compiled."""
 _LOADER = "_toollint_server"
 _MOST_NAMED = 8
 
@@ -232,7 +234,9 @@ class _Trial:
                 f"server = getattr(home, {variable!r})\n",
                 encoding="utf-8",
             )
-            profile = Profile(object=f"{_LOADER}:server", env={"PYTHONPATH": folder})
+            profile = Profile(
+                object=f"{_LOADER}:server", env={"PYTHONPATH": folder}, timeout=Profile().timeout * _COLD_START
+            )
             try:
                 self._compare(subject, run_profile("default", profile, self._python), expected)
             except RunFailed as error:
@@ -258,7 +262,8 @@ class _Trial:
             endings = ("/".join(parts[start:]) for start in range(len(parts)))
             if shipped := next((path for path in endings if path in self._facts.paths), None):
                 command[1:2] = ["-m", _module_at(shipped)]
-        return replace(profile, command=tuple(command), env={key: located(each) for key, each in profile.env.items()})
+        env = {key: located(each) for key, each in profile.env.items()}
+        return replace(profile, command=tuple(command), env=env, timeout=profile.timeout * _COLD_START)
 
     def _compare(self, subject: str, witness: Witness, expected: list[ToolSpec]) -> None:
         listed = without_places(witness.tools, witness.places)

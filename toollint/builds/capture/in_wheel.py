@@ -83,7 +83,7 @@ class RecordedCapture:
         versions = ", ".join(map(" ".join, freshness.versions_that_ran(self.capture)))
         yield (
             f"From a capture{f' under {versions}' if versions else ''}: {counted(self.count, 'tool')}. "
-            f"Not run here: the wheel's files match {counted(inside, 'input')} of its fingerprint."
+            f"The wheel's files match {counted(inside, 'input')} of its fingerprint; that check runs nothing."
         )
         if outside:
             more = f" and {len(outside) - _MOST_NAMED} more" if outside[_MOST_NAMED:] else ""
