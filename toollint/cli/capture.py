@@ -45,7 +45,7 @@ def command(project: Path, python: Path | None, check: bool) -> None:
             message = f"{name} was refused a connection to {', '.join(listed.refused)}, so tools may be missing."
             console.remark(f"{message} To allow it, set `network = true` in the profile.", label="warning")
     if ignored := update.ignored_inputs:
-        message = f"The run read {', '.join(ignored)}, which git ignores, so a clean clone will find the capture stale."
+        message = f"The run saw {', '.join(ignored)}, which git ignores, so a clean clone will find the capture stale."
         console.remark(f"{message} Commit those files, or move them away and capture again.", label="warning")
     if check and update.changes:
         raise click.exceptions.Exit(1)

@@ -148,6 +148,13 @@ def test_verify_names_the_inputs_that_a_wheel_cannot_hold(tmp_path):
     assert "cannot hold them: unit.txt." in toollint("verify", build(root, "hatchling").artifact).output
 
 
+def test_a_tool_that_the_scan_cannot_see_is_placed_where_the_package_names_it(captured, monkeypatch):
+    monkeypatch.chdir(captured)
+    places = {entry.spec.name: str(entry.place) for entry in validate_project(captured).report.entries}
+    assert places["ping"] == "src/shop/spec.json:3"
+    assert places["refund"].startswith(CAPTURE)
+
+
 MCP_SERVER = '''\
 import os
 from mcp.server.mcpserver import MCPServer

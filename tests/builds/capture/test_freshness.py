@@ -5,11 +5,14 @@ import shutil
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
 from tests.builds.capture.servers import FILES, NAMES, PLUGIN, capture, contract, edit, messages, shop, toollint
-from tests.hooks.projects import tree, write
+from tests.hooks.projects import build, tree, write
+from toollint.builds.capture.update import update_capture
+from toollint.core.errors import InputError
 
 SERVER = "src/shop/server.py"
 CAPTURE = "toollint-capture.json"
@@ -98,6 +101,49 @@ def test_a_generated_version_module_counts_only_if_the_tools_show_it(tmp_path, i
     edit(root, "src/shop/_version.py", "", "__version__ = VERSION = '1.1'")
     edit(root, "pyproject.toml", '"1.0"', '"1.1"')
     assert bool(messages(root, "stale_capture")) == is_shown
+
+
+def test_another_version_that_equals_the_packages_is_an_input(tmp_path):
+    root = shop(tmp_path)
+    edit(root, SERVER, 'UNIT = "parcels"', 'API_VERSION = "1.0"\nUNIT = "parcels" if API_VERSION < "2" else "crates"')
+    capture(root)
+    edit(root, SERVER, '"1.0"', '"2.0"')
+    assert messages(root, "stale_capture")
+
+
+def test_a_file_that_holds_only_the_version_may_change(tmp_path):
+    root = write(shop(tmp_path), {"src/shop/VERSION": "1.0\n"})
+    edit(root, SERVER, "FUNCTIONS = []", 'RELEASE = (HERE / "VERSION").read_text()\nFUNCTIONS = []')
+    capture(root)
+    edit(root, "src/shop/VERSION", "1.0", "1.1")
+    assert contract(root)
+
+
+def test_a_namespace_package_that_gains_an_init_is_stale(tmp_path):
+    root = shop(tmp_path, files={**FILES, "src/shop/text/units.py": 'UNIT = "crates"'})
+    edit(root, SERVER, 'UNIT = "parcels"', "from shop.text.units import UNIT")
+    capture(root)
+    assert toollint("verify", build(root, "hatchling").artifact).exit_code == 0
+    write(root, {"src/shop/text/__init__.py": 'from . import units\nunits.UNIT = "boxes"'})
+    [message] = messages(root, "stale_capture")
+    assert "src/shop/text/__init__.py" in message
+
+
+def test_an_edit_during_the_run_is_refused(tmp_path):
+    def save_in_editor(step):
+        if "again" in step:
+            edit(root, SERVER, '"parcels"', '"crates"')
+
+    root = shop(tmp_path)
+    with pytest.raises(InputError, match=r"server\.py changed during the run"):
+        update_capture(root, Path(sys.executable), save_in_editor, write=True)
+    assert not (root / CAPTURE).exists()
+
+
+def test_a_run_may_rewrite_a_file_that_it_read(tmp_path):
+    root = shop(tmp_path)
+    edit(root, SERVER, "FUNCTIONS = []", 'SPEC = HERE / "spec.json"\nSPEC.write_text(SPEC.read_text())\nFUNCTIONS = []')
+    assert "3 tools" in capture(root)
 
 
 def test_the_framework_that_ran_must_stay_admitted_and_another_locked_one_warns(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
@@ -22,6 +23,8 @@ from toollint.sources.python.capture.stored import Capture, Listed
 from toollint.sources.python.capture.varying import settled_tools, without_places
 
 Progress = Callable[[str], object]
+_EDITED_BY_HAND = (".py", ".json", ".yaml", ".yml", ".toml", ".md")
+"""Other files, such as a database, may be changed by the run in ways that its trace does not show."""
 
 
 def take_capture(
@@ -35,6 +38,7 @@ def take_capture(
         layout = _Layout(project)
         listed, trace = {}, Trace()
         with project_python(root, python, local, progress) as interpreter:
+            started = time.time()
             for name, profile in profiles.items():
                 progress(f"{name}: running {profile.object or ' '.join(profile.command)}")
                 first = run_profile(name, profile, interpreter, local)
@@ -49,6 +53,7 @@ def take_capture(
             others = [each.root for each in local[1:] if not root.is_relative_to(each.root)]
             layout.claim(file for file in trace.entered if not any(map(file.is_relative_to, others)))
         inputs = fingerprint.take(trace, root, layout.wheel_path, generated, hidden_version)
+        _refuse_edits(started, {*trace.entered, *trace.read} - trace.written)
     capture = Capture(listed, inputs, project.version if is_version_shown else None, generated)
     if is_version_shown and not project.is_version_exact:
         raise InputError(
@@ -159,6 +164,16 @@ def _add(total: Trace, *traces: Trace) -> None:
         total.read |= trace.read
         total.listed |= trace.listed
         total.probed |= trace.probed
+        total.written |= trace.written
+
+
+def _refuse_edits(since: float, files: Iterable[Path]) -> None:
+    """A fingerprint of the new text beside the tools of the old would pass as fresh."""
+    for file in sorted(files):
+        if file.suffix in _EDITED_BY_HAND and file.is_file() and since < file.stat().st_mtime <= time.time():
+            raise InputError(
+                f"{shown_path(file)} changed during the run, so the tools may come from its old text. Capture again."
+            )
 
 
 def _shows(version: str, listed: Mapping[str, Listed]) -> bool:

@@ -1,9 +1,10 @@
 """Compare a new capture with the committed one, and replace that only if it no longer holds."""
 
+import os
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
 
 from toollint.builds.capture.taking import Progress, take_capture
 from toollint.core.config import load_settings
@@ -47,7 +48,7 @@ def update_capture(root: Path, python: Path | None, progress: Progress, *, write
 
 
 def _circumstances(capture: Capture) -> list[object]:
-    return [(each.versions, each.refused, each.untraced, each.instructions) for each in capture.profiles.values()]
+    return [capture.generated, *(replace(each, tools=[]) for each in capture.profiles.values())]
 
 
 def _listing_changes(old: Listed, new: Listed) -> Iterator[str]:
@@ -61,10 +62,12 @@ def _listing_changes(old: Listed, new: Listed) -> Iterator[str]:
 
 def _ignored_by_git(root: Path, capture: Capture) -> list[str]:
     paths = [path for path, each in capture.inputs.items() if each.kind is not InputKind.MISSING]
-    text = "\0".join(path for path in paths if not path.startswith("../"))
+    folders = ((path, each.names) for path, each in capture.inputs.items() if each.kind is InputKind.FOLDER)
+    paths += [str(PurePosixPath(path, name)) for path, names in folders for name in names]
+    text = b"\0".join(os.fsencode(path) for path in dict.fromkeys(paths) if not path.startswith("../"))
     command = ["git", "check-ignore", "-z", "--stdin"]
     try:
-        done = subprocess.run(command, cwd=root, input=text, capture_output=True, text=True, check=False)
+        done = subprocess.run(command, cwd=root, input=text, capture_output=True, check=False)
     except OSError:
         return []  # Without git there is no clone to worry about.
-    return [path for path in done.stdout.split("\0") if path]
+    return [os.fsdecode(path) for path in done.stdout.split(b"\0") if path]

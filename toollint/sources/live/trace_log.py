@@ -33,8 +33,9 @@ def read_log(log: bytes) -> tuple[Trace, dict[str, str]]:
                 trace.entered.setdefault(path, set()).update(details)
         else:
             getattr(trace, kind).add(path)
+    trace.written = made | ensured
     # Whether a path existed says nothing if the run went on to create it.
-    trace.probed -= made | ensured | trace.read | trace.listed | trace.entered.keys()
+    trace.probed -= trace.written | trace.read | trace.listed | trace.entered.keys()
     return trace, dict(sorted(versions.items()))
 
 

@@ -37,6 +37,8 @@ class Trace:
     listed: set[Path] = field(default_factory=set)
     probed: set[Path] = field(default_factory=set)
     """Paths that were only looked for, whether or not they exist. A failed import adds `NAME.py` and `NAME`."""
+    written: set[Path] = field(default_factory=set)
+    """What the run itself made or changed."""
     refused: set[str] = field(default_factory=set)
     """The addresses that it tried to reach."""
     untraced: set[str] = field(default_factory=set)

@@ -4,12 +4,14 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import asdict, replace
 from functools import cached_property
 from pathlib import Path
 
 from toollint.core.catalog import Catalog
 from toollint.core.config import Settings
+from toollint.core.errors import InputError
 from toollint.core.files import read_text, shown_path
 from toollint.core.findings import Finding, Place, Severity
 from toollint.core.pyproject import read_pyproject, table
@@ -18,6 +20,7 @@ from toollint.runtime.spec import Json
 from toollint.scanner.inputs import Requirements
 from toollint.sources.python.capture import FILE_NAME, freshness, stored
 from toollint.sources.python.capture.join import join
+from toollint.sources.python.capture.namings import places_naming
 from toollint.sources.python.capture.stored import Capture, DamagedCapture
 
 _MOST_CAUSES = 3
@@ -54,6 +57,7 @@ class CommittedCapture:
         catalog = join(scanned, self.capture, self._settings.omit, self._place_of)
         catalog.findings = [*self.staleness(), *catalog.findings, *self._warnings(self.capture)]
         catalog.texts = {**catalog.texts, self._shown: self._text}
+        self._point_at_sources(self.capture, catalog)
         catalog.capture = self._record(self.capture, catalog)
         return catalog
 
@@ -79,10 +83,10 @@ class CommittedCapture:
         reasons += [f"{len(causes) - _MOST_CAUSES} more inputs have changed"] if causes[_MOST_CAUSES:] else []
         files = dict.fromkeys(shown_path(Path(os.path.normpath(self._root / each.path))) for each in causes)
         places = [Place(file) for file in list(files)[:_MOST_CAUSES]]
-        return [self._error(f"{self._shown} is stale: {'; '.join(reasons)}.", places)]
+        return [self._error(f"{self._shown} is stale: {'; '.join(reasons)}.", places, causes[0].remedy)]
 
-    def _error(self, message: str, places: list[Place]) -> Finding:
-        remedy = f"Run `toollint capture` in the project's folder, and commit {FILE_NAME}."
+    def _error(self, message: str, places: list[Place], remedy: str | None = None) -> Finding:
+        remedy = remedy or f"Run `toollint capture` in the project's folder, and commit {FILE_NAME}."
         return Finding("stale_capture", Severity.ERROR, message, places=places, remedy=remedy)
 
     def _warnings(self, capture: Capture) -> Iterator[Finding]:
@@ -125,6 +129,20 @@ class CommittedCapture:
             "witnessed": {"count": len(witnessed), "digest": digest_of(witnessed)},
             "fingerprint": replace(capture, profiles=without_tools).to_json(),
         }
+
+    def _point_at_sources(self, capture: Capture, catalog: Catalog) -> None:
+        """Lead the author to a file that can be edited, which the capture is not."""
+        names = {each.spec.name for each in catalog.entries if each.place and each.place.file == self._shown}
+        texts = {}
+        for path, each in capture.inputs.items() if names else ():
+            if each.wheel and each.digest:
+                with suppress(InputError):  # It is gone, or is no text.
+                    texts[shown_path(self._root / path)] = read_text(self._root / path)
+        places = places_naming(names, texts)
+        for index, entry in enumerate(catalog.entries):
+            if entry.place and entry.place.file == self._shown and (place := places.get(entry.spec.name)):
+                catalog.entries[index] = replace(entry, place=place)
+                catalog.texts = {place.file: texts[place.file], **catalog.texts}
 
     def _place_of(self, profile: str, tool: str) -> Place:
         return Place(self._shown, self._lines.get((profile, tool)))

@@ -31,14 +31,16 @@ def take(
     """Return the inputs of a traced run, by their paths from `root`. `hidden_version` may change freely."""
     tree = FolderTree(root, generated)
     inputs: dict[str, Input] = {}
-    for file in {*trace.entered, *trace.read, *trace.listed, *trace.probed}:
+    for file in {*trace.entered, *trace.read, *trace.listed, *trace.probed, *_absent_inits(trace, wheel_path)}:
         path = Path(os.path.relpath(file, root)).as_posix()
         if is_litter(path) or path in generated or path.removesuffix(".py") + ".py" in generated:
             continue
         data = tree.read(path)
         if data is None and file.is_file():
             continue  # The contract.
-        if data is not None and file in trace.read:
+        if data is not None and _is_version_file(file, data, hidden_version):
+            found = Input(InputKind.PRESENT)
+        elif data is not None and file in trace.read:
             found = Input(InputKind.DATA, _data_digest(path, data))
         elif data is not None and file in trace.entered:
             found = _module(data, trace.entered[file], hidden_version)
@@ -90,6 +92,18 @@ def _setuptools_entry_points(root: Path) -> Iterator[tuple[str, str]]:
     for name in ("setup.py", "setup.cfg"):
         with suppress(OSError):
             yield from ((key.decode(), to.decode()) for key, to in _ENTRY_POINT.findall((root / name).read_bytes()))
+
+
+def _absent_inits(trace: Trace, wheel_path: Callable[[Path], str | None]) -> set[Path]:
+    """Return the `__init__.py` files that a namespace package lacks. One that is added would run."""
+    packages = {folder for file in trace.entered for folder in file.parents[: (wheel_path(file) or "").count("/")]}
+    ran = set(map(wheel_path, trace.entered))  # A wheel may join several folders into one package.
+    inits = (folder / "__init__.py" for folder in packages)
+    return {init for init in inits if not init.exists() and wheel_path(init) not in ran}
+
+
+def _is_version_file(file: Path, data: bytes, version: str | None) -> bool:
+    return file.stem.lower().strip("._") == "version" and data.decode(errors="replace").strip() == version
 
 
 def _above(path: str) -> list[PurePosixPath]:

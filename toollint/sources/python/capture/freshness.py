@@ -12,6 +12,7 @@ from toollint.sources.python.capture.stored import Capture, InputKind
 from toollint.sources.python.capture.trees import FolderTree, Tree, exists
 
 DEFAULT_PROFILE = "default"
+_SDIST_REMEDY = "Have the backend put it in the sdist (with setuptools, in MANIFEST.in), and build the sdist again."
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Staleness:
     """The file or folder that is the cause."""
     reason: str
     """A clause that starts with the path, or needs none."""
+    remedy: str | None = None
+    """What to do, where another capture would not help."""
 
 
 def in_project(
@@ -34,7 +37,12 @@ def in_project(
             yield Staleness("pyproject.toml", f"the profile '{name}' or an entry point has changed in pyproject.toml")
     tree = FolderTree(root, capture.generated)
     for path, each in capture.inputs.items():
+        if is_sdist and (path.startswith("../") or path == "setup.cfg"):
+            continue  # What lies beside an unpacked sdist is no part of it, and setuptools writes its own setup.cfg.
         if is_sdist and each.wheel is None and (each.kind is InputKind.FOLDER or not exists(tree, path)):
+            continue
+        if is_sdist and each.kind is not InputKind.MISSING and not exists(tree, path):
+            yield Staleness(path, f"{path} was left out of the sdist", _SDIST_REMEDY)
             continue
         if is_sdist and each.kind is InputKind.FOLDER:
             each = replace(each, names=tuple({*each.names} & {*tree.entries(path)}))

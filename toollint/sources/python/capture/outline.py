@@ -16,7 +16,8 @@ _DELIMITERS = ('"""', "'''", '"', "'")
 _STRING_END = {each: re.compile(rf"\\.|{each}", re.DOTALL) for each in _DELIMITERS}
 _TEMPLATE_PART = {each: re.compile(rf"\\[^{{}}]|\{{\{{|\{{|{each}") for each in _DELIMITERS}
 _FIELD_PART = re.compile(r"""(?<!\w)(?P<prefix>[a-zA-Z]{0,2})(?P<delimiter>"{3}|'{3}|"|')|\#[^\n]*|[]()[{}:"']""")
-_VERSION_NAME = re.compile(r"(?i)_*(?:\w+_)?version_*")
+_VERSION_NAME = re.compile(r"(?i)_*(?:(?:app|package|pkg|server)_)?version_*")
+"""A name such as `API_VERSION` may equal the package's version by chance, and still decide what is listed."""
 _VERSION_TEXT = re.compile(r"""(["'])(v?\d[\w.+!-]*)\1""")
 
 
