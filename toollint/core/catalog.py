@@ -23,6 +23,15 @@ class LostText:
 
 
 @dataclass(frozen=True)
+class RefusedResult:
+    """A `return` statement whose value the tool's output schema refuses."""
+
+    place: Place
+    value: str
+    """What it returns, such as "a dict without 'id'"."""
+
+
+@dataclass(frozen=True)
 class Authoring:
     """What only the Python source shows about a tool."""
 
@@ -55,6 +64,7 @@ class Authoring:
     """The dotted paths whose annotation, or lack of one, allows `None`, whatever the schema says."""
     is_deprecated: bool = False
     """The function has a `@deprecated` decorator."""
+    refused_results: tuple[RefusedResult, ...] = ()
 
 
 @dataclass(frozen=True)

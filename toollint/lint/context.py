@@ -69,6 +69,11 @@ def authored_description(entry: Entry) -> str:
     return "" if is_blank(text) else text.strip()
 
 
+def instructions_of(toolset: str | None) -> str:
+    """Name a server's instructions, as the subject of a message."""
+    return "The server's instructions" if toolset is None else f"The instructions of '{toolset}'"
+
+
 def lost_text(entry: Entry, parameter: str | None) -> LostText | None:
     """Return documentation of the tool, or of one parameter, that was written but is not sent."""
     candidates = entry.authoring.lost if entry.authoring else ()

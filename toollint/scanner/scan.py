@@ -21,7 +21,7 @@ from toollint.scanner.registration.decorator_setting import UNCHANGED
 from toollint.scanner.registration.drafts import Toolset
 from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
-from toollint.scanner.registration.placement import outermost, own_servers, place_tools
+from toollint.scanner.registration.placement import outermost, own_servers, place_tools, server_instructions
 
 
 def scan_python(
@@ -41,6 +41,7 @@ def scan_python(
         versions = {each: _version(each, settings, requirements, host) for each in used}
         assembler = Assembler(host, settings, {each: release for each, (_, release) in versions.items()})
         assembler.add(placed)
+        assembler.catalog.instructions = server_instructions(labels)
     for name, file in modules.files.items() if parse_all else ():
         if name not in modules.loaded and selection.takes(file.path):
             modules.parse(file)
@@ -81,6 +82,7 @@ def _rewritten_servers(labels: dict[Toolset, str]) -> Iterator[Doubt]:
 def _texts(catalog: Catalog, modules: Modules) -> dict[str, str]:
     entries = [*catalog.entries, *(doubt.entry for doubt in catalog.doubts if doubt.entry)]
     places = [place for entry in entries for place in (entry.place, *entry.parameter_places.values()) if place]
+    places += (each.place for each in catalog.instructions.values() if each.place)
     wanted = {place.file for place in (*places, *(place for finding in catalog.findings for place in finding.places))}
     loaded = modules.loaded.values()
     return {module.file.shown: module.text for module in loaded if module.file and module.file.shown in wanted}

@@ -1,9 +1,10 @@
 """Rules about how much is sent: the targets' limits, and the project's own budgets."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from toollint.core.findings import Finding, Severity
-from toollint.lint.context import Context, finding
+from toollint.lint.context import Context, finding, instructions_of
 from toollint.lint.targets.survey import (
     OfferedTools,
     SurveyedTool,
@@ -65,6 +66,46 @@ def description_too_long(context: Context) -> Iterator[Finding]:
                 fault = f"{subject(entry, node.parameter)} has a description of {len(text)} characters"
                 advice = "Shorten it, with what matters most first."
                 yield objection_finding("description_too_long", fault, objections, [entry], advice, node.parameter)
+
+
+def instructions_too_long(context: Context) -> Iterator[Finding]:
+    """A server's instructions are longer than a client passes on.
+
+    Claude Code cuts them at 2,048 characters, so the model never sees the rest. It is a warning for `claude-code`.
+    Instructions are read from the source, a capture or a running server; a contract does not hold them.
+
+    With:
+
+    ```toml
+    [tool.toollint]
+    targets = ["claude-code"]
+    ```
+
+    Bad:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+
+    server = FastMCP("garden", instructions="Look at the forecast before you sow. " * 200)
+    server.add_tool(lambda: "dry", name="read_forecast")
+    ```
+
+    Good:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+
+    server = FastMCP("garden", instructions="Look at the forecast before you sow.")
+    server.add_tool(lambda: "dry", name="read_forecast")
+    ```
+    """
+    limits = limits_on("instructions", chosen_targets(context))
+    for toolset, instructions in context.catalog.instructions.items():
+        if objections := exceeded(limits, len(instructions.text)):
+            fault = f"{instructions_of(toolset)} are {len(instructions.text):,} characters long"
+            remedy = "Shorten them, with what matters most first. Text about one tool belongs in its description."
+            found = objection_finding("instructions_too_long", fault, objections, [], remedy)
+            yield replace(found, places=[instructions.place] if instructions.place else [])
 
 
 def schema_too_large(context: Context) -> Iterator[Finding]:

@@ -178,7 +178,7 @@ _CLAUDE_CODE = Target(
     prefix_length=len("mcp__" + "__"),
     dialect=DRAFT_2020,
     constructs=_each(ALTERED, "root", _COMBINATORS),
-    limits={"prefixed_name": Limit(128), "description": Limit(2048, ALTERED)},
+    limits={"prefixed_name": Limit(128), "description": Limit(2048, ALTERED), "instructions": Limit(2048, ALTERED)},
 )
 _GEMINI_CLI = Target("gemini-cli", constructs={"untyped": DOUBTED})
 

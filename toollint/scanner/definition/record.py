@@ -182,6 +182,7 @@ class ServerClass:
     """A class whose instance is a toolset: a server, an agent or a group."""
 
     positional: tuple[str, ...] = ("name",)
+    """The names of its positional arguments. Those of an MCP server include `instructions`."""
     methods: Mapping[str, FromFunction | ListHandler | AsTool | Mount | Wrap | Remove | Opaque] = field(
         default_factory=dict
     )

@@ -17,6 +17,7 @@ from toollint.scanner.definition.record import (
 from toollint.scanner.frameworks import fastmcp_schemas as schemas
 from toollint.scanner.frameworks.fastmcp_docstrings import read_in_3, read_in_4_1, read_in_4_2
 from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
+from toollint.scanner.frameworks.mcp_results import with_refused_results
 
 _DEPENDENCIES = tuple(
     f"{package}.{name}"
@@ -57,6 +58,7 @@ def _define(request: ToolRequest) -> Definition:
         request = replace(request, hidden=request.hidden | set(map(str, excluded)))
     definition = define_function(request, next(dialect for since, dialect in _DIALECTS if version >= since))
     definition = with_mcp_fields(definition, request, schemas.output_schema, is_sdk_2=version >= (4,))
+    definition = with_refused_results(definition, request, coerces=False)
     title = definition.title or (definition.annotations or {}).get("title")
     if not title and version >= (4,):
         title = request.name.replace("_", " ").replace("-", " ").title()
@@ -90,6 +92,7 @@ FRAMEWORK = Framework(
     ),
     symbols={
         "FastMCP": ServerClass(
+            positional=("name", "instructions"),
             methods={
                 "tool": _DECORATOR,
                 "add_tool": _CALL,

@@ -18,6 +18,7 @@ from toollint.scanner.definition.record import (
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
 from toollint.scanner.frameworks.mcp_outputs import output_schema, untitled
+from toollint.scanner.frameworks.mcp_results import with_refused_results
 
 _TITLED = Dialect(
     framework="mcp",
@@ -39,7 +40,8 @@ _LISTED = Dialect(
 
 def _define_function(request: ToolRequest) -> Definition:
     definition = define_function(request, _UNTITLED if request.version >= (2, 4) else _TITLED)
-    return with_mcp_fields(definition, request, output_schema, is_sdk_2=request.version >= (2,))
+    definition = with_mcp_fields(definition, request, output_schema, is_sdk_2=request.version >= (2,))
+    return with_refused_results(definition, request, coerces=True)
 
 
 def _define_listed(request: ToolRequest) -> Definition:
@@ -56,6 +58,7 @@ def _listed_output(request: ToolRequest) -> Json | None:
 _OPTIONS = ("name", "title", "description", "annotations", "icons", "meta", "structured_output")
 _CALL = FromFunction(define=_define_function, positional=("function", *_OPTIONS), renames={"fn": "function"})
 _SERVER = ServerClass(
+    positional=("name", "instructions"),
     methods={
         "tool": FromFunction(define=_define_function, positional=_OPTIONS, returns_function=True),
         "add_tool": _CALL,
@@ -76,8 +79,10 @@ FRAMEWORK = Framework(
     versions=("1.0", "1.10", "1.30", "2.0", "2.1", "2.3", "2.4", "2.4.1"),
     symbols={
         "FastMCP": _SERVER,
-        "MCPServer": _SERVER,
-        "Server": ServerClass(methods={"list_tools": _LISTING}, is_low_level=True),
+        "MCPServer": replace(_SERVER, positional=("name", "title", "description", "instructions")),
+        "Server": ServerClass(
+            positional=("name", "version", "instructions"), methods={"list_tools": _LISTING}, is_low_level=True
+        ),
         "Tool": _TOOL,
         "Tool.model_validate": replace(_TOOL, takes_dict=True),
         "Tool.from_function": replace(_CALL, positional=("function", "name", "title", "description")),

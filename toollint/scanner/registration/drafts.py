@@ -93,6 +93,10 @@ class Toolset(Handle):
             return self
         return self.method(self, name) if name in self.record.methods else Unknown(site)
 
+    def assign(self, name: str, value: Value) -> None:
+        if name == "instructions":
+            self.options[name] = value
+
 
 @dataclass(eq=False, repr=False)
 class _Registered(Handle):

@@ -4,10 +4,11 @@ import ast
 from dataclasses import dataclass
 from functools import cache
 
+from toollint.core.catalog import Instructions
 from toollint.core.config import ScanSettings
 from toollint.scanner.definition.record import FromFields
 from toollint.scanner.evaluator import text
-from toollint.scanner.evaluator.values import Site, Unknown, Value, as_unknown
+from toollint.scanner.evaluator.values import Site, Unknown, Value, as_unknown, force
 from toollint.scanner.inputs import FileFilter
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
 from toollint.scanner.registration.host import ScanHost
@@ -68,6 +69,16 @@ def own_servers(host: ScanHost, labels: dict[Toolset, str]) -> dict[str, str | N
     for _, label, variable in sorted(holders, key=lambda holder: holder[0]):
         servers[label] = servers[label] or variable
     return servers
+
+
+def server_instructions(labels: dict[Toolset, str]) -> dict[str | None, Instructions]:
+    """Return the instructions that the source proves. A mounted server's are not sent."""
+    return {
+        label: Instructions(written, toolset.site.place)
+        for toolset, label in labels.items()
+        if toolset.site and not toolset.is_mounted and "instructions" in toolset.record.positional
+        if isinstance(written := force(toolset.options.get("instructions")), str)
+    }
 
 
 def outermost(toolset: Toolset, toolsets: list[Toolset]) -> list[Toolset]:

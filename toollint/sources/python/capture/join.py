@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
-from toollint.core.catalog import Authoring, Catalog, Doubt, Entry
+from toollint.core.catalog import Authoring, Catalog, Doubt, Entry, Instructions
 from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
 from toollint.runtime.contract.check import differences
@@ -69,9 +69,19 @@ class _Join:
                 *_unlisted(left_out, "so the contract leaves {it} out"),
                 *(_maybe_elsewhere(each) for each in settled if not each.is_named and not self._is_of_a_profile(each)),
             ],
+            instructions=self._instructions(),
             doubts=[doubt for doubt in scanned.doubts if doubt not in settled],
             omitted=list(dict.fromkeys(name for name in omitted if name in self._omit or name not in names)),
         )
+
+    def _instructions(self) -> dict[str | None, Instructions]:
+        """Take the longest text that a server's profiles gave, since that is the one a client may cut."""
+        known = dict(self._scanned.instructions)
+        for toolset, profiles in self._servers.items():
+            if text := max((self._capture.profiles[name].instructions or "" for name in profiles), key=len):
+                first = next((each.place for each in self._known if each.spec.toolset == toolset), None)
+                known[toolset] = Instructions(text, known[toolset].place if toolset in known else first)
+        return known
 
     def _toolset_of(self, name: str, listed: Listed) -> str | None:
         """Call a server what the scan calls it, so that capturing does not rename a toolset."""
