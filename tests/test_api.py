@@ -131,24 +131,27 @@ LINTING = (
     f"--format=rich|json|sarif|github --quiet --target={TARGETS} --all --strict/--no-strict "
     "--baseline= --no-baseline --write-baseline"
 )
-MEASURING = "SOURCES... -m/--model= -g/--generator= --queries= --overrides/--no-overrides -y/--yes --timeout="
+MEASURING = (
+    "SOURCES... -m/--model= -g/--generator= --queries= --overrides/--no-overrides -y/--yes --timeout= --run-config="
+)
 COMMANDS = {
-    "": f"--src= {LINTING} --threshold= --timeout= --version",
+    "": f"--src= {LINTING} --threshold= --timeout= --run-config= --version",
     "init": "[PROJECT] --url=",
     "validate": f"[PROJECT] {LINTING}",
     "capture": "[PROJECT] --python= --check",
-    "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout=",
+    "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout= --run-config=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
-    "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --timeout=",
+    "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --timeout= --run-config=",
     "verify": "WHEELS... --run --lowest --python=",
-    "diff": "OLD NEW --exact --format=rich|markdown|json|sarif|github --timeout=",
-    "tools": f"SOURCES... {LINTING} --threshold= --timeout=",
-    "pick": "SOURCES... QUERY -k/--k= --token-budget= --examples= --embedder= --format=rich|json --timeout=",
+    "diff": "OLD NEW --exact --format=rich|markdown|json|sarif|github --timeout= --run-config=",
+    "tools": f"SOURCES... {LINTING} --threshold= --timeout= --run-config=",
+    "pick": "SOURCES... QUERY -k/--k= --token-budget= --examples= --embedder= --format=rich|json"
+    " --timeout= --run-config=",
     "eval": f"{MEASURING} --extend --format=rich|json",
     "fix": f"{MEASURING} --write --dry-run --pairs= --attempts= --top-up/--no-top-up --format=rich|json",
     "compare": f"{MEASURING} --format=rich|json",
     "explain": "[RULE]",
-    "build": "[SOURCES...] --src= --quiet --timeout=",
+    "build": "[SOURCES...] --src= --quiet --timeout= --run-config=",
 }
 SETTINGS = {
     Settings: "include exclude frameworks framework-versions hidden-parameters decorators omit package targets "
