@@ -157,3 +157,9 @@ def test_compare_names_the_cheapest_that_holds_up(provider):
     report = json.loads(run(*arguments, "--format", "json").stdout)
     assert [it["model"] for it in report["models"] if it["worse"]] == ["openai-chat:mute"]
     assert len(provider.requests) == 4 * 24
+
+
+def test_a_run_in_which_most_requests_failed_does_not_pass(provider):
+    provider.choose = lambda request: None if request.text == "Hi" else error(400, "No.")
+    result = score_file("--format", "json")
+    assert (result.exit_code, json.loads(result.stdout)["accuracy"]) == (1, 1)

@@ -65,7 +65,10 @@ class EvalReport:
     def _failures(self) -> Iterator[Observation]:
         if self.score.failed:
             message = f"{self.score.failed} of {counted(len(self.score.outcomes), 'request')} failed, and went unscored"
-            yield Observation("failed_requests", "warning", message, example=self.score.failures[0][0])
+            is_most = self.score.failed > self.score.evaluated
+            yield Observation(
+                "failed_requests", "error" if is_most else "warning", message, example=self.score.failures[0][0]
+            )
 
 
 def render_text(report: EvalReport) -> str:
