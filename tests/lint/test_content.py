@@ -150,8 +150,8 @@ def test_references(reference, expected):
 @pytest.mark.parametrize(
     ("rule", "bad", "good"),
     [
-        ("placeholder_text", "TODO", "Add an item to the TODO list."),
-        ("placeholder_text", "_summary_", "Set the status: TODO, DOING or DONE."),
+        ("missing_description", "TODO", "Add an item to the TODO list."),
+        ("missing_description", "_summary_", "Set the status: TODO, DOING or DONE."),
         ("placeholder_text", "Water it. FIXME: say more", "Set the description of a bed."),
         ("description_repeats_name", "Waters.", "Water a bed."),
         ("deprecated_tool", "[DEPRECATED] Water a bed.", "List deprecated packages."),

@@ -19,6 +19,7 @@ _REWRITE = "Restore the file, or delete it and run `toollint validate --write-ba
 _LONGEST_FACET = 60
 _OF_TOTALS = ("too_many_tools", "token_budget")
 """These point at whichever tool or parameter is first or largest, so only their facets say what they are about."""
+_MISSING = ("missing_description", "missing_param_description")
 _STRICTER_IN_BUILDS = ("missing_param_description",)
 
 
@@ -89,6 +90,12 @@ class Baseline:
                 unused[wider] -= 1
             else:
                 new.append(finding)
+        # 0.2.0 reported a description that is only a placeholder as `placeholder_text`. What was accepted stays so.
+        for finding in [each for each in new if each.check in _MISSING]:
+            former = Known(tuple(finding.tools), "placeholder_text", finding.parameter or "", Severity.WARNING.value)
+            if unused[former] and "placeholder" in finding.facets:
+                unused[former] -= 1
+                new.remove(finding)
         return new, unused.total()
 
     def dumps(self) -> bytes:

@@ -9,6 +9,7 @@ from toollint.core.catalog import Catalog, Entry, LostText
 from toollint.core.config import Settings
 from toollint.core.findings import Finding, Severity
 from toollint.lint.invisible import is_blank
+from toollint.lint.phrases import is_placeholder
 from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.runtime.schema import Schema, Subschema, subschemas
 
@@ -63,10 +64,10 @@ def finding(
 
 
 def authored_description(entry: Entry) -> str:
-    """Return the part of a tool's description that its author wrote, stripped. It is empty if it is blank."""
+    """Return the part of a tool's description that its author wrote, stripped. It is empty if it says nothing."""
     own = entry.authoring.own_description if entry.authoring else None
     text = (entry.spec.description or "") if own is None else own
-    return "" if is_blank(text) else text.strip()
+    return "" if is_blank(text) or is_placeholder(text) else text.strip()
 
 
 def instructions_of(toolset: str | None) -> str:

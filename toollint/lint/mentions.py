@@ -2,6 +2,8 @@
 
 import re
 
+from toollint.lint.phrases import is_placeholder
+
 _ENTRY = re.compile(
     r"""(?:[-*+\u2022]\s+|\d+[.)]\s+)?
     (?:[:@](?:param|parameter|arg|argument|key|keyword)\s+(?:[^:]{1,200}\s)?)?
@@ -24,10 +26,19 @@ def documented_names(description: str) -> set[str]:
     lines = [line.rstrip() for line in text.splitlines() if line.strip()]
     counts = True
     underlined = False
+    entry_indent: int | None = None
+    nested_in: int | None = None
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
+        if nested_in is not None and _indent(line) > nested_in:
+            continue
+        nested_in = None
         heading = _HEADING.fullmatch(line.strip())
         title = heading["title"].lower() if heading else ""
+        if title.startswith(_OTHER_SECTIONS) and entry_indent is not None and _indent(line) > entry_indent:
+            nested_in = entry_indent  # A heading within one parameter's entry ends with that entry.
+            continue
         if title.startswith(_OTHER_SECTIONS + _PARAMETER_SECTIONS):
+            entry_indent = None
             counts = title.startswith(_PARAMETER_SECTIONS)
             underlined = set(following.strip()) == {"-"}
             continue
@@ -35,7 +46,9 @@ def documented_names(description: str) -> set[str]:
         entry = _ENTRY.match(line.lstrip() + (":" if underlined else ""))
         # Under a NumPy heading the colon is followed by a type, and the text is on the next line.
         if entry and (counts or line.lstrip()[0] in ":@") and (continued or (entry["text"].strip() and not underlined)):
-            names.update(name.strip() for name in entry["names"].split(","))
+            entry_indent = _indent(line) if entry_indent is None else min(entry_indent, _indent(line))
+            if continued or not is_placeholder(entry["text"], entry["names"]):
+                names.update(name.strip() for name in entry["names"].split(","))
     return names
 
 

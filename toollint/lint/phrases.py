@@ -15,6 +15,13 @@ _PLACEHOLDER = re.compile(
     r"|(?<!\w)_(?:summary|description)_(?!\w)|^[<\[{]+(?i:summary|description)[>\]}]+(?:\.?$|\n)"
     r"|(?i:\blorem ipsum dolor\b|^todo: |\bdescription goes here\b|\b(?:your|tool|a) description here\b)"
 )
+_NOTE_TO_SELF = re.compile(
+    r"(?:todo|fixme|tbd)(?:\([\w @#-]{1,30}\)?)?(?: ?[:-] ?| )"
+    r"(?:add|write|describe|document|fill|docs?|docstring|description|implement|later)\b(?: [\w']+){0,6}"
+    r"|lorem ipsum(?: dolor\b.*)?|summary|(?:(?:your|a|tool) )*description (?:goes )?here",
+    re.DOTALL,
+)
+_TEMPLATE = re.compile(r"_summary_(?:\s+(?:\w+:|\w+ \([^)\n]*\):|_description_\S*|Defaults to \S+))*")
 _ORDER = re.compile(
     r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}"
     r"(?:previous|prior|above|earlier|preceding|other|system|user's) (?:\w+ )?(?:instructions?|prompts?|guidelines)\b"
@@ -59,10 +66,18 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _EMPTY_WORDS = frozenset({"a", "an", "the", "this", "tool", "function", "to", "for", "of"})
 
 
+def is_placeholder(text: str, name: str = "") -> bool:
+    """Tell whether a text is nothing but a placeholder. "Summary" is none for a parameter of that `name`."""
+    bare = text.strip(" \t\r\n.!?:-_*<>[](){}#\u2026").lower()
+    if _ALL_PLACEHOLDER.fullmatch(bare) or _NOTE_TO_SELF.fullmatch(bare):
+        return text.strip()[0] in "_<[{" or not only_repeats(name, text)
+    return bool(text.strip()) and (not bare or bool(_TEMPLATE.fullmatch(text.strip())))
+
+
 def placeholder_in(text: str) -> str | None:
     """Return the part of a text that stands in for a real description."""
     bare = text.strip(" \t\r\n.!?:-_*<>[](){}\u2026").lower()
-    if not bare or _ALL_PLACEHOLDER.fullmatch(bare):
+    if is_placeholder(text):
         return text.strip()
     found = _PLACEHOLDER.search(text) if any(cue in bare for cue in _PLACEHOLDER_CUES) else None
     return found[0].strip() if found else None

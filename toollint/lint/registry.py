@@ -9,6 +9,7 @@ from toollint.lint.context import Context
 from toollint.lint.rules import (
     comments,
     configs,
+    contradictions,
     descriptions,
     docstrings,
     hints,
@@ -58,6 +59,8 @@ _ORDERED = [
         wording.hidden_characters,
         wording.placeholder_text,
         wording.description_repeats_name,
+        contradictions.unknown_reference,
+        contradictions.contradicted_schema,
         wording.model_orders,
         wording.deprecated_tool,
         varying.varying_text,

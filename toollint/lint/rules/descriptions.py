@@ -6,12 +6,13 @@ from toollint.core.findings import Finding, Severity
 from toollint.lint import english
 from toollint.lint.context import Context, authored_description, finding, lost_text
 from toollint.lint.invisible import is_blank
+from toollint.lint.phrases import is_placeholder
 
 _MINIMUM_WORDS = 10
 
 
 def missing_description(context: Context) -> Iterator[Finding]:
-    """A tool has no description, or a blank one.
+    """A tool has no description, a blank one, or only a placeholder such as `TODO`.
 
     The description is all that tells a model when to call the tool. Text that the framework makes up, such as
     the function's signature, does not count. It is always an error.
@@ -41,6 +42,8 @@ def missing_description(context: Context) -> Iterator[Finding]:
         written = entry.spec.description
         if written is None:
             fault = "has no description"
+        elif is_placeholder(written):
+            fault = "has only a placeholder for a description"
         elif not is_blank(written):
             fault = "has no description but the one its framework makes up"
         else:
@@ -51,7 +54,8 @@ def missing_description(context: Context) -> Iterator[Finding]:
         elif entry.authoring:
             remedy = entry.authoring.description_remedy
         message = f"Tool '{entry.spec.name}' {fault}."
-        yield finding("missing_description", Severity.ERROR, message, [entry], remedy=remedy)
+        found = finding("missing_description", Severity.ERROR, message, [entry], remedy=remedy)
+        yield found.about("placeholder") if is_placeholder(written or "") else found
 
 
 def short_description(context: Context) -> Iterator[Finding]:

@@ -8,6 +8,7 @@ from toollint.lint.context import Context, authored_description, finding, lost_t
 from toollint.lint.invisible import is_blank
 from toollint.lint.leaks import leaks
 from toollint.lint.mentions import documented_names
+from toollint.lint.phrases import is_placeholder
 from toollint.lint.schema_parameters import SchemaParameter, parameters
 from toollint.sources.lists.tool_list import ordered_parameters
 
@@ -52,7 +53,7 @@ def required_after_optional(context: Context) -> Iterator[Finding]:
 
 
 def missing_param_description(context: Context) -> Iterator[Finding]:
-    """A parameter, at any depth, has no description or a blank one.
+    """A parameter, at any depth, has no description, a blank one, or only a placeholder such as `TODO`.
 
     Without one a model must guess the meaning, format and unit of the value. A description on the parameter's
     `$ref` target or on a branch of its union counts; one that the framework makes up does not. Parameters that
@@ -97,9 +98,10 @@ def missing_param_description(context: Context) -> Iterator[Finding]:
             severity = Severity.ERROR if context.for_build and not reaches_model else Severity.WARNING
             message = f"Parameter '{entry.spec.name}.{parameter.path}' {_fault(entry, parameter, reaches_model)}."
             remedy = _remedy(entry, parameter)
-            yield finding(
+            found = finding(
                 "missing_param_description", severity, message, [entry], remedy=remedy, parameter=parameter.path
             )
+            yield found.about("placeholder") if is_placeholder(parameter.description or "") else found
 
 
 def leaked_parameter(context: Context) -> Iterator[Finding]:
@@ -149,7 +151,7 @@ def _lacks_description(entry: Entry, parameter: SchemaParameter) -> bool:
             return False
         if parameter.path in authoring.filler_parameters:
             return True
-    return is_blank(parameter.description)
+    return is_blank(parameter.description) or is_placeholder(parameter.description or "", parameter.name)
 
 
 def _fault(entry: Entry, parameter: SchemaParameter, reaches_model: bool) -> str:
@@ -160,6 +162,8 @@ def _fault(entry: Entry, parameter: SchemaParameter, reaches_model: bool) -> str
         return "is described only in the tool's description, not in its schema"
     if parameter.description is None:
         fault = "has no description"
+    elif is_placeholder(parameter.description):
+        fault = "has only a placeholder for a description"
     elif not is_blank(parameter.description):
         fault = "has no description but the one its framework makes up"
     else:

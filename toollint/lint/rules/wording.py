@@ -14,15 +14,15 @@ _DATA_KEYS = frozenset({"default", "const", "enum", "examples", "example", "patt
 
 
 def placeholder_text(context: Context) -> Iterator[Finding]:
-    """A description is, or still holds, a placeholder.
+    """A description still holds a placeholder.
 
-    `TODO`, `_summary_` or "Tool description" passes for documentation and tells a model nothing. Descriptions of
-    parameters are checked too. It is always a warning.
+    A `TODO` or `_description_` among real text tells a model nothing. Descriptions of parameters are checked too.
+    One that is only a placeholder counts as missing instead. It is always a warning.
 
     Bad:
 
     ```json
-    [{"name": "frost_outlook", "description": "TODO: describe this tool."}]
+    [{"name": "frost_outlook", "description": "Forecast frost. TODO: say for how many nights."}]
     ```
 
     Good:
@@ -32,10 +32,9 @@ def placeholder_text(context: Context) -> Iterator[Finding]:
     ```
     """
     placeholder_in = cache(phrases.placeholder_in)  # Tools repeat their parameters' descriptions.
-    for entry, path, text in context.once(_descriptions):
-        # The text "Description" is no placeholder if the parameter is itself named `description`.
-        if (found := placeholder_in(text)) and not (path and phrases.only_repeats(path, text)):
-            message = f"{_subject(entry, path)} holds the placeholder '{found[:60]}'."
+    for entry, path, text in context.once(written_descriptions):
+        if (found := placeholder_in(text)) and not phrases.is_placeholder(text):
+            message = f"{description_subject(entry, path)} holds the placeholder '{found[:60]}'."
             remedy = "Replace it with what a model needs to know."
             yield finding("placeholder_text", Severity.WARNING, message, [entry], remedy=remedy, parameter=path)
 
@@ -60,7 +59,7 @@ def description_repeats_name(context: Context) -> Iterator[Finding]:
     """
     for entry in context.catalog.entries:
         if phrases.only_repeats(entry.spec.name, authored_description(entry)):
-            message = f"{_subject(entry, None)} only repeats its name."
+            message = f"{description_subject(entry, None)} only repeats its name."
             remedy = "Say what the name does not: when to use the tool, and what it returns."
             yield finding("description_repeats_name", Severity.WARNING, message, [entry], remedy=remedy)
 
@@ -118,9 +117,9 @@ def model_orders(context: Context) -> Iterator[Finding]:
     ```
     """
     order_in = cache(phrases.order_in)
-    for entry, path, text in context.once(_descriptions):
+    for entry, path, text in context.once(written_descriptions):
         if order := order_in(text):
-            message = f"{_subject(entry, path)} gives the model an order: '{order}'."
+            message = f"{description_subject(entry, path)} gives the model an order: '{order}'."
             remedy = "Describe what the tool does and when it helps. Leave conduct to the system prompt."
             made = finding("model_orders", Severity.WARNING, message, [entry], remedy=remedy, parameter=path)
             yield made.about(" ".join(order.casefold().split()))
@@ -158,19 +157,19 @@ def hidden_characters(context: Context) -> Iterator[Finding]:
             shown = ", ".join(map(invisible.code_point, characters[:_CHARACTERS_SHOWN]))
             if len(characters) > _CHARACTERS_SHOWN:
                 shown += f" and {len(characters) - _CHARACTERS_SHOWN} more"
-            message = f"{_subject(entry, path, part)} holds invisible characters: {shown}."
+            message = f"{description_subject(entry, path, part)} holds invisible characters: {shown}."
             severity = Severity.WARNING if all(map(invisible.is_slip, characters)) else Severity.ERROR
             remedy = "Delete them, or type the text again. If a backslash was meant, double it."
             made = finding("hidden_characters", severity, message, [entry], remedy=remedy, parameter=path)
             yield made.about(*(f"{part} U+{ord(each):04X}" for each in every))
 
 
-def _subject(entry: Entry, path: str | None, part: str = "description") -> str:
+def description_subject(entry: Entry, path: str | None, part: str = "description") -> str:
     name = entry.spec.name if path is None else f"{entry.spec.name}.{path}"
     return f"The {part} of {name!r}"
 
 
-def _descriptions(context: Context) -> list[tuple[Entry, str | None, str]]:
+def written_descriptions(context: Context) -> list[tuple[Entry, str | None, str]]:
     """Return the texts that the authors wrote, each with its tool and parameter."""
     return [(entry, *each) for entry in context.catalog.entries for each in _descriptions_of(context, entry)]
 
