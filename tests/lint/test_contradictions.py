@@ -23,6 +23,11 @@ def test_a_stale_name_gets_the_nearest():
     assert not run("unknown_reference", text, enum=["shed_get_trays"])
 
 
+def test_both_tools_of_an_order_are_checked():
+    found = run("unknown_reference", "Use spray_tray or\nwater_tray instead.")
+    assert [each.facets for each in found] == [("spray_tray",), ("water_tray",)]
+
+
 def test_text_is_compared_with_the_schema():
     assert run("contradicted_schema", "Mist.\n\nArgs:\n  tray (str, optional): A code.", ["tray"])
     assert run("contradicted_schema", "Mist.\n\nArgs:\n  tray: A number. Defaults to 3.", default=4)

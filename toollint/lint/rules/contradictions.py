@@ -18,6 +18,10 @@ _TOOL = re.compile(
     rf"(?:\b(?i:call|calling|use|using|run|invoke|see|try|from|via|by|with) (?:the )?[`'\"]?|[`'\"](?=[\w-]+. tool\b))"
     rf"(?P<name>{_NAME})(?![\w*=/:<{{-]|\.\w)"
 )
+_ORDERED_TOOL = re.compile(
+    rf"\b(?i:call|use) (?:the )?[`'\"]?({_NAME})(?:\(\))?[`'\"]?"
+    rf"(?:,? or [`'\"]?({_NAME})[`'\"]?)? (?:first|instead|tool)\b"
+)
 _PARAMETER = re.compile(
     r"\b(?i:the|use|pass|set) ([`'\"]|(?=[a-z0-9]+_))(?P<name>[a-z]\w+)\1 "
     r"(?:parameter|argument)\b(?! (?:of|in|to|on|from)\b)"
@@ -57,23 +61,27 @@ def unknown_reference(context: Context) -> Iterator[Finding]:
     for tool in tools if all(doubt.is_named for doubt in catalog.doubts) else ():
         for word in _words(tool):
             by_word.setdefault(word, set()).add(tool)
-    first_words = {word for tool in tools for word in _words(tool)[:1]}
+    first_words = {word for tool in tools for word in _words(tool)[:1]} | {"get", "list"}
 
     @cache
-    def nearest(name: str) -> str | None:
+    def nearest(name: str, is_ordered: bool) -> str | None:
         words = _words(name)
-        if name in tools or words[0] not in first_words | {"get", "list"} or name in context.once(_schema_words):
+        if name in tools or not (is_ordered or words[0] in first_words) or name in context.once(_schema_words):
             return None
         # A client or a mount may put a prefix on a name.
         if any(tool.endswith(f"_{name}") or name.endswith(f"_{tool}") for tool in by_word.get(words[-1], ())):
             return None
         alike = min((by_word[word] for word in words[1:] if word in by_word), key=len, default=set())
         same_style = sorted(tool for tool in alike if ("-" in tool, "_" in tool) == ("-" in name, "_" in name))
-        return next(iter(get_close_matches(name, same_style[:50], n=1, cutoff=0.75)), None)
+        return next(iter(get_close_matches(name, same_style[:50], n=1, cutoff=0.55 if is_ordered else 0.72)), None)
 
     @cache
     def stale(text: str) -> list[tuple[str, str]]:
-        return [(name, near) for name in dict.fromkeys(_TOOL.findall(text)) if (near := nearest(name))]
+        text = " ".join(text.split())
+        named = dict.fromkeys(_TOOL.findall(text), False)
+        # "Call x first" and "use x instead" are surely about a tool, so less of a likeness will do.
+        named |= {name: True for names in _ORDERED_TOOL.findall(text) for name in names if name}
+        return [(name, near) for name, is_ordered in named.items() if (near := nearest(name, is_ordered))]
 
     for entry, path, text in context.once(written_descriptions):
         subject = description_subject(entry, path)
@@ -120,7 +128,11 @@ def contradicted_schema(context: Context) -> Iterator[Finding]:
             if not isinstance(schema, Mapping):
                 continue
             kind, written = entries.get(name, ("", ""))
-            texts = [text.strip() for text in (schema.get("description"), written) if isinstance(text, str) and text]
+            texts = [
+                " ".join(text.split())
+                for text in (schema.get("description"), written)
+                if isinstance(text, str) and text
+            ]
             subject = f"Parameter '{entry.spec.name}.{name}'"
             # A strict schema requires every parameter, and lets the optional ones be null.
             if isinstance(required, list) and name in required and "default" not in schema:
