@@ -1,11 +1,14 @@
 import asyncio
+from types import SimpleNamespace
 
 import pytest
 
+from toollint.core.catalog import Instructions
 from toollint.core.config import ScanSettings, Settings
 from toollint.lint import RULES
 from toollint.lint.context import Context
 from toollint.scanner import Requirements, SourceFile, scan_python
+from toollint.sources.python.capture.join import join
 
 SERVERS = {
     "mcp": "from mcp.server.mcpserver import MCPServer as Server\n",
@@ -104,3 +107,14 @@ def test_long_instructions_are_reported_for_the_client_that_cuts_them(making, is
     found = findings("instructions_too_long", source, targets=("claude-code",))
     assert [(each.severity.value, each.places[0].line) for each in found] == [("warning", 2)] * is_cut
     assert not findings("instructions_too_long", source)
+
+
+def test_a_capture_gives_instructions_that_the_scan_cannot():
+    source = (
+        f"import os\n{SERVERS['fastmcp']}server = Server('shed', os.environ['GUIDE'])\n@server.tool\ndef look(): ..."
+    )
+    scanned = scan_python([SourceFile("shed.py", "shed.py", source.encode)], ScanSettings(), Requirements())
+    listed = SimpleNamespace(server="shed", kinds=["fastmcp"], tools=[], instructions="Mind the rake.")
+    joined = join(scanned, SimpleNamespace(profiles={"default": listed}), (), None)
+    assert not scanned.instructions
+    assert joined.instructions == {"shed": Instructions("Mind the rake.", scanned.entries[0].place)}
