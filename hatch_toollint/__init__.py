@@ -3,17 +3,19 @@
 import atexit
 import shutil
 import tempfile
-import zipfile
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 from hatchling.plugin import hookimpl
 
+if TYPE_CHECKING:
+    from toollint.builds.gate import Addition
+
 
 class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its parameters differ between releases.
     PLUGIN_NAME = "toollint"
-    _promised: str | None = None
+    _promised: "Addition | None" = None
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if self.target_name not in ("sdist", "wheel"):
@@ -28,16 +30,13 @@ class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its paramet
             self._add_contract(version, build_data)
             return self.build_config.set_build_data(build_data)
 
-        self._promised = "the contract"
         self.build_config.set_build_data = after_all_hooks
 
     def finalize(self, version: str, build_data: dict[str, Any], artifact_path: str) -> None:
-        if self.target_name == "wheel" and self._promised:
-            with zipfile.ZipFile(artifact_path) as wheel:
-                kept = self._promised in wheel.namelist()
-            if not kept:
-                Path(artifact_path).unlink()
-                raise SystemExit(f"toollint stopped the build because {self._promised} did not reach the wheel.")
+        from toollint.builds import gate
+
+        if self.target_name == "wheel" and version != "editable":
+            gate.confirm_wheel(Path(artifact_path), self._promised)
 
     def _add_contract(self, version: str, build_data: dict[str, Any]) -> None:
         from toollint.builds import gate
@@ -45,7 +44,6 @@ class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its paramet
         from toollint.builds.sdist import carried_files
 
         root, builder, show = Path(self.root), self.build_config.builder, self.app.display_info
-        self._promised = None
         with gate.failing_closed():
             scratch = Path(tempfile.mkdtemp(prefix="toollint-"))
             atexit.register(shutil.rmtree, scratch, ignore_errors=True)  # `finalize` is skipped after a failure.
@@ -62,7 +60,7 @@ class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its paramet
             else:
                 contract = gate.for_wheel(hatch_files.shipment(builder, build_data), show)
                 hatch_files.include(builder, build_data, contract.write_under(scratch), contract.path)
-                self._promised = contract.path
+                self._promised = contract
 
 
 @hookimpl

@@ -1,7 +1,10 @@
 """Additions to setuptools' commands, mixed into whichever classes the project uses."""
 
 import functools
+import sys
+import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,8 @@ from setuptools import Command
 from toollint.builds import gate
 from toollint.builds.backends import setuptools_files
 from toollint.builds.sdist import carried_files
+from toollint.builds.shipment import ShippedFile
+from toollint.output.text import printable
 
 
 def extend_commands(distribution: Any) -> None:
@@ -35,6 +40,9 @@ class Toollint(Command):
     command_name = "toollint"
     editable_mode = False
     written: Path | None = None
+    is_for_wheel = False
+    checked: tuple[dict[str, bytes], gate.Addition] | None = None
+    """The modules that last passed, and their contract."""
 
     def initialize_options(self) -> None:
         self.written = None
@@ -44,7 +52,7 @@ class Toollint(Command):
 
     def run(self) -> None:
         if not self.editable_mode:
-            return  # `_Build.run` calls `add_contract` instead, after the project's own last step.
+            return  # `_Build.run` calls `check_build_folder` instead, after the project's own last step.
         with gate.failing_closed():
             shipment = setuptools_files.shipment(self.distribution, setuptools_files.source_files(self.distribution))
             if copies := gate.for_editable(shipment):
@@ -53,11 +61,28 @@ class Toollint(Command):
                 for metadata in Path(self.get_finalized_command("install").install_purelib or "").glob("*.dist-info"):
                     copies.spare.write_under(metadata / "extra_metadata")
 
-    def add_contract(self) -> None:
+    def check_build_folder(self) -> None:
         with gate.failing_closed():
             files = setuptools_files.built_files(self.distribution)
-            contract = gate.for_wheel(setuptools_files.shipment(self.distribution, files))
-            self.written = contract.write_under(setuptools_files.build_folder(self.distribution))
+            old = setuptools_files.leftovers(files, vars(self.distribution)["toollint_started"])
+            own = {file.path: replace(file, origin=None) for file in old}
+            for file in own.values():
+                sys.stderr.write(
+                    f"toollint: {printable(file.shown)} was there before this build, and is no copy of a source. "
+                    "setuptools ships it, so it is checked. Delete it if it is left over.\n"
+                )
+            contract = self.contract_of([own.get(file.path, file) for file in files])
+            # Builds share this folder, and setuptools would ship the file even after the hook is turned off.
+            if not self.is_for_wheel:
+                self.written = contract.write_under(setuptools_files.build_folder(self.distribution))
+
+    def contract_of(self, files: list[ShippedFile]) -> gate.Addition:
+        """Check these files, unless their modules have passed. A step may drop a module once it is compiled."""
+        shipment = setuptools_files.shipment(self.distribution, files)
+        modules = {module.path: module.read() for module in shipment.modules}
+        if self.checked is None or not modules.items() <= self.checked[0].items():
+            self.checked = modules, gate.for_wheel(shipment)
+        return self.checked[1]
 
     def get_source_files(self) -> list[str]:
         with gate.failing_closed():
@@ -72,20 +97,36 @@ class _Build:
         return [*super().get_sub_commands(), "toollint"]  # type: ignore[misc]
 
     def run(self: Any) -> None:
-        with gate.failing_closed():
-            setuptools_files.remove_leftovers(self.distribution, self.distribution.toollint_started)
         super().run()  # type: ignore[misc]
-        self.get_finalized_command("toollint").add_contract()
+        self.get_finalized_command("toollint").check_build_folder()
 
 
 class _Wheel:
+    _promised: gate.Addition | None = None
+
     def run(self: Any) -> None:
-        try:
+        self.get_finalized_command("toollint").is_for_wheel = True
+        earlier = len(self.distribution.dist_files)
+        shared = Path(self.get_finalized_command("bdist").bdist_base, "wheel")
+        with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
+            if Path(self.bdist_dir) == shared and not self.keep_temp:  # Another build could empty it under this one.
+                self.bdist_dir = str(Path(scratch, "wheel"))
             super().run()  # type: ignore[misc]
-        finally:
-            # If the contract stayed in the build folder, it would still ship after the project turns the hook off.
-            if written := self.get_finalized_command("toollint").written:
-                written.unlink(missing_ok=True)
+        for kind, _, wheel in self.distribution.dist_files[earlier:]:
+            if kind == "bdist_wheel" and Path(wheel).is_file():
+                gate.confirm_wheel(Path(wheel), self._promised)
+
+    def write_wheelfile(self: Any, *arguments: Any, **options: Any) -> None:
+        """setuptools calls this when the wheel's files are all in place, just before it packs them."""
+        super().write_wheelfile(*arguments, **options)  # type: ignore[misc]
+        step = self.get_finalized_command("toollint")
+        if step.is_for_wheel:  # An editable install calls it too.
+            with gate.failing_closed():
+                folder = Path(self.bdist_dir).absolute()
+                files = setuptools_files.built_files(self.distribution, folder)
+                library = [file for file in files if not file.path.partition("/")[0].endswith((".data", "-info"))]
+                self._promised = step.contract_of(library)
+                self._promised.write_under(folder)
 
 
 class _Sdist:
@@ -95,7 +136,7 @@ class _Sdist:
             steps = setuptools_files.custom_steps(distribution)
             shipment = setuptools_files.shipment(distribution, setuptools_files.source_files(distribution), steps)
             record = gate.for_sdist(shipment)
-        # MANIFEST.in can prune what `get_source_files` gave.
+        # MANIFEST.in can prune the baseline or the capture, without which the sdist would not build.
         inputs = [name for name in self.get_finalized_command("toollint").get_source_files() if name not in files]
         super().make_release_tree(base_dir, [*files, *inputs])  # type: ignore[misc]
         if record:

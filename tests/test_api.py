@@ -33,6 +33,7 @@ ContractError < Exception
 ContractMismatch < ContractError
 ContractMismatch.differences
 ContractNotFound < ContractError
+ContractStale < ContractError
 ContractTooNew < ContractError
 ExportRefused < ContractError
 ExportWarning < UserWarning, Warning
@@ -137,7 +138,7 @@ MEASURING = (
 COMMANDS = {
     "": f"--src= {LINTING} --threshold= --timeout= --run-config= --version",
     "init": "[PROJECT] --url=",
-    "validate": f"[PROJECT] {LINTING}",
+    "validate": f"[PROJECT] --refresh {LINTING}",
     "capture": "[PROJECT] --python= --check",
     "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout= --run-config=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"

@@ -2,8 +2,11 @@ import sys
 import zipfile
 
 import pytest
+from click.testing import CliRunner
 
-from tests.hooks.projects import FIND_ORDER, SHOP, UNDESCRIBED, build, make_project, run
+from tests.hooks.projects import FIND_ORDER, JSON_TOOL, SHOP, UNDESCRIBED, build, make_project, run, write
+from toollint import ContractStale, load
+from toollint.cli import main
 
 FLAT = {"shop/__init__.py": FIND_ORDER}
 MODES = {
@@ -56,3 +59,66 @@ def test_findings_are_shown_but_do_not_block_and_the_packages_own_file_is_kept(t
     assert (root / "src/shop/tools.json").read_text() == '["hammer"]'
     if backend == "setuptools":  # It does not ship that file, so the contract still has a place in the wheel.
         assert evaluate(install(result, tmp_path / "site"), "len(toollint.load('shop'))") == "2"
+
+
+CLASS_TOOL = """\
+from toollint import Tool
+
+class Weigh(Tool):
+    name = "weigh"
+    description = "Weigh one parcel on the warehouse's scales."
+
+    def run(self, parcel: str):
+        return 1
+
+LIMIT = 3
+"""
+EDITS = [
+    ("src/shop/orders.py", "limit: int", "most: int", "raises"),
+    ("src/shop/orders.py", "@tool", "@tool(name='look_up')", "raises"),
+    ("src/shop/orders.py", "receipt", "invoice", "raises"),
+    ("src/shop/scales.py", "parcel: str", "parcel: int", "raises"),
+    ("src/shop/scales.py", '"weigh"', '"measure"', "raises"),
+    ("tools/ping.json", "second", "minute", "raises"),
+    ("src/shop/scales.py", "LIMIT = 3", "LIMIT = 4", "warns"),
+    ("src/shop/new.py", "", "N = 1", "warns"),
+    ("src/shop/scales.py", "return 1", "return 2  # kg", "nothing"),
+    ("src/shop/orders.py", 'list.\n    """', 'list.\n    """\n    return number', "nothing"),
+    ("src/shop/orders.py", "\n", "\r\n", "nothing"),
+]
+
+
+def refresh(root):
+    assert "Refreshed" in CliRunner().invoke(main, ["validate", "--refresh", str(root)]).output
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(("name", "old", "new", "expected"), EDITS)
+def test_load_notices_edits_until_a_refresh(root, monkeypatch, name, old, new, expected):
+    files = {**SHOP, "src/shop/scales.py": CLASS_TOOL, "tools/ping.json": JSON_TOOL}
+    refresh(make_project(root, "hatchling", files))
+    monkeypatch.syspath_prepend(root / "src")
+    assert old in files.get(name, "")
+    write(root, {name: files.get(name, "").replace(old, new)})
+    if expected != "nothing":
+        with pytest.raises(ContractStale if expected == "raises" else UserWarning, match="toollint validate --refresh"):
+            load("shop")
+        refresh(root)
+    assert len(load("shop")) == 3
+
+
+def test_load_refuses_an_incomplete_contract(root, monkeypatch):
+    unknown = "import os\nfrom toollint import tool\n@tool(description=os.environ['HELP'])\ndef refund(): ..."
+    refresh(make_project(root, "hatchling", {**SHOP, "src/shop/late.py": unknown}))
+    monkeypatch.syspath_prepend(root / "src")
+    with pytest.raises(ContractStale, match=r"(?s)incomplete.*refund"):
+        load("shop")
+
+
+def test_a_refresh_reaches_a_strict_install(tmp_path):
+    root = make_project(tmp_path / "shop", "setuptools")
+    site = install(build(root, "setuptools", "editable", config={"editable_mode": "strict"}), tmp_path / "site")
+    write(root, {"src/shop/orders.py": FIND_ORDER.replace("find_order", "track")})
+    assert "ContractStale" in evaluate(site, "toollint.load('shop')")
+    refresh(root)
+    assert evaluate(site, "toollint.load('shop').tools[0].name") == "track"

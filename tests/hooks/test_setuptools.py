@@ -1,8 +1,10 @@
 import os
+import zipfile
 
 import pytest
 
 from tests.hooks.projects import FIND_ORDER, SHOP, UNDESCRIBED, WEATHER, build, make_project, write
+from toollint.builds import gate
 from toollint.builds.pipeline import validate_project
 from toollint.core.errors import InputError
 
@@ -50,14 +52,55 @@ def test_the_projects_own_commands_run_and_what_they_make_is_scanned(root, files
     assert result.files["shop/tools.json"] == predicted
 
 
-def test_leftovers_in_the_build_folder_do_not_ship(root):
-    leftovers = {"build/lib/shop/deleted.py": UNDESCRIBED, "build/lib/shop/orders.py": WEATHER}
-    make_project(root, "setuptools", {**SHOP, **leftovers, "build/lib/old/tools.json": "{}"})
+def test_what_is_in_the_build_folder_is_kept_and_checked(root):
+    setup = (
+        "import pathlib, setuptools\npathlib.Path('build/lib/shop/stamp.py').write_text('N = 7')\nsetuptools.setup()"
+    )
+    others = {"build/lib/shop/sky.py": WEATHER, "build/lib/mytools.json": "{}"}
+    result = build(make_project(root, "setuptools", {**SHOP, **others, "setup.py": setup}), "setuptools")
+    assert result.names() == ["find_order", "forecast"]
+    assert (result.files["shop/stamp.py"], result.files["mytools.json"]) == (b"N = 7", b"{}")
+    assert "build/lib/shop/sky.py was there before this build" in result.output
+    assert not (root / "build/lib/shop/tools.json").exists()
+
+    write(root, {"build/lib/shop/orders.py": UNDESCRIBED})
     os.utime(root / "src/shop/orders.py", (10**9, 10**9))
-    result = build(root, "setuptools")
-    assert result.names() == ["find_order"]
-    assert result.files["shop/orders.py"] == FIND_ORDER.encode()
-    assert not {"shop/deleted.py", "old/tools.json"} & result.files.keys()
+    build(root, "setuptools").assert_refused("build/lib/shop/orders.py:4", "missing_description")
+
+
+INTERFERING = """\
+import pathlib, shutil, setuptools
+from setuptools.command.install_lib import install_lib
+
+class Install(install_lib):
+    def run(self):
+        for file in pathlib.Path("build").rglob("tools.json"):
+            file.unlink()
+        super().run()
+        {}
+
+setuptools.setup(cmdclass={{"install_lib": Install}})
+"""
+
+
+def test_another_build_that_cleans_up_cannot_take_the_contract_or_a_module(root):
+    step = "[shutil.rmtree(each) for each in pathlib.Path('build').glob('bdist*')]"
+    result = build(make_project(root, "setuptools", {**SHOP, "setup.py": INTERFERING.format(step)}), "setuptools")
+    assert (result.names(), "shop/orders.py" in result.files) == (["find_order"], True)
+
+
+def test_a_module_that_arrives_after_the_build_step_is_checked(root):
+    step = f"pathlib.Path(self.install_dir, 'shop/late.py').write_text({UNDESCRIBED!r})"
+    make_project(root, "setuptools", {**SHOP, "setup.py": INTERFERING.format(step)})
+    build(root, "setuptools").assert_refused("missing_description")
+
+
+def test_a_finished_wheel_without_its_contract_is_deleted(tmp_path):
+    with zipfile.ZipFile(tmp_path / "shop.whl", "w") as wheel:
+        wheel.writestr("shop/tools.json", "older")
+    with pytest.raises(SystemExit, match="did not reach the wheel"):
+        gate.confirm_wheel(tmp_path / "shop.whl", gate.Addition("shop/tools.json", b"newer"))
+    assert not (tmp_path / "shop.whl").exists()
 
 
 def test_nothing_is_deleted_from_a_build_folder_among_the_sources(root):

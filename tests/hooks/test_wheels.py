@@ -118,7 +118,7 @@ def test_a_packages_own_tools_json_is_never_replaced(root, backend):
 
 def test_a_wheel_from_the_sdist_has_the_same_contract_whatever_the_rules_become(root, backend, tmp_path):
     tables = {"hatchling": '[tool.hatch.build.targets.sdist]\ninclude = ["src"]', "setuptools": ""}[backend]
-    make_project(root, backend, {**SHOP, "tools/ping.json": JSON_TOOL, "MANIFEST.in": "prune tools"}, tables=tables)
+    make_project(root, backend, {**SHOP, "tools/ping.json": JSON_TOOL}, tables=tables)
     expected = validate_project(root).contract
     unpacked = build(root, backend, "sdist").unpacked(tmp_path / "unpacked")
     assert not (root / "toollint-sdist.json").exists()

@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,13 +10,12 @@ from pathlib import Path
 
 from toollint.builds import sdist
 from toollint.builds.pipeline import Verdict, judge
-from toollint.builds.placement import PlacementError, ensure_replaceable
 from toollint.builds.shipment import Shipment
 from toollint.core.errors import InputError
 from toollint.core.files import write_atomically
 from toollint.output import terminal
 from toollint.output.text import counted, printable
-from toollint.runtime.contract.stored import EDITABLE_FOLDER, FILE_NAME
+from toollint.runtime.contract.stored import EDITABLE_FOLDER
 
 Show = Callable[[str], object]
 
@@ -65,6 +65,16 @@ def for_wheel(shipment: Shipment, show: Show = _to_stderr) -> Addition:
     return _passed(judge(shipment), show)
 
 
+def confirm_wheel(wheel: Path, contract: Addition | None) -> None:
+    """Delete a finished wheel, and stop the build, unless it holds the contract that its checks gave."""
+    with failing_closed(), zipfile.ZipFile(wheel) as archive:
+        if contract and contract.path in archive.namelist() and archive.read(contract.path) == contract.data:
+            return
+    wheel.unlink()
+    remedy = "Check whether one of the project's own build steps removes or rewrites it."
+    raise _stop(remedy, f"{printable(contract.path) if contract else 'the contract'} did not reach the wheel")
+
+
 def for_sdist(shipment: Shipment, show: Show = _to_stderr) -> Addition | None:
     """Return the record for an sdist, or stop the build. None leaves the verdict to the wheel build."""
     verdict = judge(shipment)
@@ -85,27 +95,15 @@ def for_editable(shipment: Shipment, show: Show = _to_stderr) -> Copies | None:
         show("toollint: the editable install goes ahead, but a wheel build will fail on these errors.")
     if verdict.path is None or verdict.draft is None:
         return None
-    if file := _beside_sources(shipment, verdict.path):
-        try:
-            if file.exists():
-                ensure_replaceable(file, str(file))
-            if not file.exists() or file.read_bytes() != verdict.draft:
-                write_atomically(file, verdict.draft)
-        except (InputError, OSError, PlacementError) as error:
-            show(f"toollint: the contract is kept only in the install's metadata. {_safe(str(error))}")
-    return Copies(Addition(verdict.path, verdict.draft), Addition(f"{EDITABLE_FOLDER}/{verdict.path}", verdict.draft))
+    from toollint.builds.editable import EditableContract
 
-
-def _beside_sources(shipment: Shipment, path: str) -> Path | None:
-    """Map a path in the wheel to the source tree, by way of the nearest module."""
-    owner = path[: -len(FILE_NAME) - 1]
-    if module := shipment.files.get(f"{owner}.py"):
-        return module.location.with_name(Path(path).name)
-    depths = {name: name.count("/") for name in shipment.files if name.startswith(f"{owner}/")}
-    nearest = min(depths, key=lambda name: (depths[name], not name.endswith("/__init__.py")), default=None)
-    if nearest is None:
-        return None
-    return shipment.files[nearest].location.parents[depths[nearest] - path.count("/")] / FILE_NAME
+    contract = EditableContract(shipment, verdict.path, verdict.draft, verdict.report)
+    try:
+        contract.write_beside_sources()
+    except (InputError, OSError) as error:
+        show(f"toollint: the contract is kept only in the install's metadata. {_safe(str(error))}")
+    spare = contract.spare()
+    return Copies(Addition(verdict.path, spare), Addition(f"{EDITABLE_FOLDER}/{verdict.path}", spare))
 
 
 def _passed(verdict: Verdict, show: Show) -> Addition:

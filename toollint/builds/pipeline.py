@@ -1,7 +1,8 @@
 """The one way from a project's files to a verdict and a contract, for the hooks and the commands alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from toollint import lint
 from toollint.builds import sdist
 from toollint.builds.placement import PlacementError, contract_path, ensure_replaceable
 from toollint.builds.shipment import Shipment
-from toollint.core.catalog import Catalog, Entry
+from toollint.core.catalog import DEFAULT_TOOLSET, Catalog, Entry
 from toollint.core.config import ScanSettings, Settings, load_settings, scan_settings_to_json
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Place, Severity
@@ -57,13 +58,22 @@ def contract_document(catalog: Catalog, settings: ScanSettings) -> Json:
     return stored.new_document([entry.spec.to_mcp() for entry in catalog.entries], scan)
 
 
-def validate_project(root: Path, overrides: Mapping[str, Any] | None = None) -> Verdict:
-    """Return the verdict that a build of the project would reach, with `overrides` in place of its own settings."""
+def validate_project(
+    root: Path,
+    overrides: Mapping[str, Any] | None = None,
+    then: Callable[[Shipment, Verdict], object] | None = None,
+) -> Verdict:
+    """Return the verdict that a build of the project would reach, with `overrides` in place of its own settings.
+
+    `then` is called while the shipment's files, which may be temporary, still exist.
+    """
     from toollint.builds.backends.prediction import predicted_shipment
     from toollint.builds.notes import hook_notes
 
     with predicted_shipment(root.resolve()) as (shipment, caveats):
         verdict = judge(shipment, overrides)
+        if then:
+            then(shipment, verdict)
     return replace(verdict, notes=(*verdict.notes, *caveats, *hook_notes(shipment.root)))
 
 
@@ -73,7 +83,7 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
         record = None if overrides else sdist.read_record(shipment)
         if record is None:
             return _check(shipment, overrides)
-        inputs = sdist.input_hashes(shipment)
+        inputs = sdist.input_hashes(shipment, record.inputs)
         if inputs == record.inputs and _is_capture_fresh(shipment):
             return _reused(record)
         verdict = _check(shipment)
@@ -126,7 +136,7 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
         from toollint.diff.committed import breaks_against
 
         catalog.findings += breaks_against(shipment.root, settings.compatible_with, catalog)
-    report = lint.run(catalog, settings, for_build=True, root=shipment.root)
+    report = with_name_clashes(lint.run(catalog, settings, for_build=True, root=shipment.root))
     try:
         draft = stored.dumps(contract_document(catalog, settings)).encode()
     except ValueError as error:
@@ -135,6 +145,31 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
         draft = None
     notes = dependency_notes(shipment.modules, requirements, shipment.root)
     return Verdict(report, path, draft, (*notes, *(notice.message for notice in catalog.notices)))
+
+
+def with_name_clashes(report: LintReport) -> LintReport:
+    """Refuse a name that the contract could not look up, whatever a baseline, a comment or a severity says."""
+    by_name: dict[str, list[Entry]] = {}
+    for entry in report.entries:
+        by_name.setdefault(entry.spec.name, []).append(entry)
+    findings = list(report.findings)
+    for name, entries in by_name.items():
+        reported = [each for each in findings if each.check == "duplicate_names" and name in each.tools]
+        if any(each.severity is Severity.ERROR for each in reported):
+            continue
+        if any(_clash(*pair) for pair in combinations(entries, 2)):
+            message = f"Tool name '{name}' is defined {len(entries)} times, so a call to it could not be validated."
+            remedy = "Rename or remove the extra definitions. No setting, comment or baseline lets this ship."
+            places = [entry.place for entry in entries if entry.place]
+            findings = [each for each in findings if each not in reported]
+            findings.append(Finding("duplicate_names", Severity.ERROR, message, [name], places=places, remedy=remedy))
+    return replace(report, findings=findings)
+
+
+def _clash(one: Entry, other: Entry) -> bool:
+    """A JSON definition that names no toolset, beside a namesake in the code, is a copy of that tool."""
+    written = [entry for entry in (one, other) if not (entry.authoring or entry.is_captured)]
+    return one.offered_with(other) or (len(written) == 1 and written[0].spec.toolset == DEFAULT_TOOLSET)
 
 
 def _place(shipment: Shipment, catalog: Catalog, settings: Settings) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +12,7 @@ from toollint.core.pyproject import read_pyproject, table
 from toollint.runtime import ContractError
 from toollint.runtime.contract import stored
 from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
-from toollint.sources.python.tools_folder import tools_folder_files
+from toollint.sources.python.tools_folder import published_files, tools_folder_files
 
 RECORD_NAME = "toollint-sdist.json"
 _SETTINGS = "pyproject.toml"
@@ -35,7 +36,7 @@ class Record:
 
 def carried_files(root: Path) -> dict[str, Path]:
     """Return the check's input files that a backend would leave out of an sdist, keyed by their paths in it."""
-    files = tools_folder_files(root)
+    files = published_files(root)
     settings = table(read_pyproject(root), "tool", "toollint")
     baseline, contract = settings.get("baseline"), settings.get("compatible-with")
     for file in (
@@ -48,7 +49,7 @@ def carried_files(root: Path) -> dict[str, Path]:
     return {file.relative_to(root).as_posix(): file for file in files}
 
 
-def input_hashes(shipment: Shipment) -> dict[str, str]:
+def input_hashes(shipment: Shipment, recorded: Collection[str] = ()) -> dict[str, str]:
     """Hash the shipped modules, `tools/*.json`, the capture, the baseline and the settings as written.
 
     Lock files are not inputs here: many sdists leave them out, and the contract records the versions that it assumed.
@@ -56,7 +57,10 @@ def input_hashes(shipment: Shipment) -> dict[str, str]:
     pyproject = read_pyproject(shipment.root)
     project = table(pyproject, "project")
     settings = [table(pyproject, "tool", "toollint"), project.get("dependencies"), project.get("optional-dependencies")]
+    in_folder = {f"tools/{file.name}": file for file in tools_folder_files(shipment.root)}
     contents = {
+        # The record of an earlier release may cover a file that is no longer read as a definition.
+        **{path: file.read_bytes() for path, file in in_folder.items() if path in recorded},
         _SETTINGS: json.dumps(settings, sort_keys=True, default=str).encode(),
         **{path: file.read_bytes() for path, file in carried_files(shipment.root).items()},
         **{module.path: module.read() for module in shipment.modules},

@@ -5,24 +5,34 @@ from typing import Any
 
 import click
 
-from toollint.builds.pipeline import validate_project
+from toollint.builds.pipeline import Verdict, validate_project, with_name_clashes
+from toollint.builds.shipment import Shipment
 from toollint.cli import console, options, verdict
 from toollint.core.config import load_settings
 
 
 @click.command("validate")
 @click.argument("project", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--refresh", is_flag=True, help="Also bring an editable install's contract up to date.")
 @options.linting
-def command(project: Path, **values: Any) -> None:
+def command(project: Path, refresh: bool, **values: Any) -> None:
     """Give the verdict that a wheel build of PROJECT would give, without building.
 
     It is stricter than `check`: an undocumented parameter is an error, and so is finding no tools.
     """
     request = verdict.LintOptions.of(values)
-    outcome = validate_project(project, request.overrides)
+    outcome = validate_project(project, request.overrides, _refresh if refresh else None)
     for note in outcome.notes:
         console.remark(note, label="note")
     report = outcome.report
     if request.write_baseline:
-        report = verdict.accept(report, request, project, load_settings(project), is_whole=True)
+        report = with_name_clashes(verdict.accept(report, request, project, load_settings(project), is_whole=True))
     verdict.conclude(report, request)
+
+
+def _refresh(shipment: Shipment, outcome: Verdict) -> None:
+    from toollint.builds.editable import EditableContract
+
+    if outcome.path and outcome.draft:  # Otherwise the report says why there is no contract.
+        EditableContract(shipment, outcome.path, outcome.draft, outcome.report).write_beside_sources()
+        console.remark(f"Refreshed {outcome.path} for editable installs.")

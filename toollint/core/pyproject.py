@@ -6,6 +6,7 @@ Other tools check their own tables, so `table` and `strings` treat a value of th
 import os
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from toollint.core.files import read_text, shown_path
 
 # tomllib's time and memory grow with the square of the parts in a dotted key.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+[\w"'-]++[ \t]*+){128}""")
+_MOST_FOR_TOMLKIT = 200_000
 
 
 def read_pyproject(root: Path) -> dict[str, Any]:
@@ -27,11 +29,24 @@ def read_toml(path: Path, remedy: str = "Correct the syntax there.") -> dict[str
     try:
         if _ENDLESS_KEY.search(text):
             raise RecursionError
-        return tomllib.loads(text)
+        return parse_toml(text)
     except ValueError as error:
         raise InputError(f"{shown_path(path)}: not valid TOML: {error}. {remedy}") from error
     except RecursionError:
         raise InputError(f"{shown_path(path)}: nested too deeply to read. Flatten its arrays and tables.") from None
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    """Read TOML 1.0, or else 1.1, which uv takes. A fault is reported in tomllib's words."""
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        if len(text) < _MOST_FOR_TOMLKIT:
+            import tomlkit  # Slow to import, and to run.
+
+            with suppress(tomlkit.exceptions.TOMLKitError, ValueError):
+                return tomlkit.parse(text).unwrap()
+        raise
 
 
 def table(document: Any, *keys: str) -> dict[str, Any]:

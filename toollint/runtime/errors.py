@@ -15,6 +15,10 @@ class ContractDamaged(ContractError):
     """The contract is not as its build wrote it."""
 
 
+class ContractStale(ContractError):
+    """An editable install's contract lacks a tool, or a tool has been edited since it was written."""
+
+
 class ContractTooNew(ContractError):
     """The contract is in a format that only a later release can read."""
 

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 from click.testing import CliRunner
 
-from toollint.builds.init import plan_init
+from toollint.builds.init import origin, plan_init
 from toollint.cli import main
 from toollint.core.errors import InputError
 
@@ -231,3 +231,44 @@ def test_a_refusal_leaves_the_file_as_it_was(tmp_path):
     (tmp_path / "pyproject.toml").write_text(text := HATCH + "[tool]\nhatch = 1\n")
     assert CliRunner().invoke(main, ["init", str(tmp_path)]).exit_code == 2
     assert (tmp_path / "pyproject.toml").read_text() == text
+
+
+@pytest.mark.parametrize(
+    "array", ['["hatchling"\n# why\n]', '[\n  "hatchling"  # a\n  # b\n\n]', '[ # a\n"hatchling"\n#b\n,]']
+)
+def test_an_array_may_end_in_comments(tmp_path, public_wheel, array):
+    init(tmp_path, HATCH.replace('["hatchling"]', array) + PROJECT)
+    assert sorted(requires(tmp_path)) == ["hatchling", public_wheel]
+    assert (tmp_path / "pyproject.toml").read_text().count("#") == array.count("#")
+
+
+@pytest.mark.parametrize(
+    ("tables", "reason"),
+    [
+        ('[tool.uv.workspace]\nmembers = ["libs/*"]', "toollint init .*libs/till"),
+        ("[tool.uv]\npackage = false", "no package"),
+        ("", "cannot choose among data, libs"),
+    ],
+)
+def test_a_folder_that_is_no_package_gets_no_backend(tmp_path, tables, reason):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "libs/till").mkdir(parents=True)
+    (tmp_path / "libs/till/pyproject.toml").write_text(PROJECT)
+    with pytest.raises(InputError, match=reason):
+        init(tmp_path, PROJECT + tables)
+
+
+@pytest.mark.parametrize(
+    ("pin", "count"), [("==1.9", 1), ("<1.21", 1), ("~=1.20.0", 1), ("==1.*", 0), (">1.30,<2", 0), ("", 0)]
+)
+def test_a_pin_that_the_hook_cannot_live_with_is_a_warning(tmp_path, pin, count):
+    with (origin.installed().locate_file("toollint_build-0.2.0.dist-info/METADATA")).open("a") as metadata:
+        metadata.write("Requires-Dist: hatchling>=1.21\n")
+    assert len(init(tmp_path, HATCH.replace('"hatchling"', f'"Hatchling{pin}"') + PROJECT).warnings) == count
+
+
+def test_toml_1_1_is_read_and_kept(tmp_path):
+    newer = "[tool.other]\nsizes = {\n  small = 1,\n}\n"
+    init(tmp_path, '[build-system]\nrequires = ["uv_build"]\nbuild-backend = "uv_build"\n' + PROJECT + newer)
+    text = (tmp_path / "pyproject.toml").read_text()
+    assert (newer in text, "toollint.backend" in text) == (True, True)

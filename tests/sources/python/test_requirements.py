@@ -62,3 +62,18 @@ def test_only_members_share_a_workspaces_lock(tmp_path):
 def test_a_broken_lock_is_named(tmp_path):
     with pytest.raises(InputError, match=r"uv\.lock: not valid TOML.*line 1"):
         read_requirements(write(tmp_path, {"uv.lock": "<<<<<<< HEAD\n"}))
+
+
+@pytest.mark.parametrize(
+    ("tables", "expected"),
+    [
+        ('[project.optional-dependencies]\nold = ["MCP[cli]>=1.2,<2"]', "1.9"),
+        ('[project]\ndependencies = ["mcp"]\noptional-dependencies.old = ["mcp<2"]', "1.9"),
+        ("[project]\ndependencies = [\"mcp<2; os_name=='nt'\", \"mcp>=2; os_name!='nt'\"]", "2.1"),
+        ('[tool.poetry.dependencies]\nmcp = "^1.2 || ^3"', "1.9"),
+        ('[project]\ndependencies = ["mcp>=3"]', None),
+    ],
+)
+def test_a_locked_version_counts_only_if_the_requirements_admit_it(tmp_path, tables, expected):
+    lock = 'package = [{name = "mcp", version = "1.9"}, {name = "mcp", version = "2.1"}]'
+    assert read_requirements(write(tmp_path, {"pyproject.toml": tables, "uv.lock": lock})).locked.get("mcp") == expected

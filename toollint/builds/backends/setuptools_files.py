@@ -12,7 +12,6 @@ from typing import Any
 
 from toollint.builds.shipment import Metadata, Shipment, ShippedFile
 from toollint.core.errors import InputError
-from toollint.runtime.contract.stored import FILE_NAME
 
 
 class MissingBuildRequirement(InputError):
@@ -50,10 +49,10 @@ def source_files(distribution: Any) -> list[ShippedFile]:
     ]
 
 
-def built_files(distribution: Any) -> list[ShippedFile]:
-    """List the build folder, all of which goes into the wheel."""
+def built_files(distribution: Any, folder: Path | None = None) -> list[ShippedFile]:
+    """List a folder, by default the build folder, all of which goes into the wheel."""
     origins = {file.path: file.location for file in source_files(distribution)}
-    folder = build_folder(distribution)
+    folder = folder or build_folder(distribution)
     paths = {file.relative_to(folder).as_posix(): file for file in folder.rglob("*") if not file.is_dir()}
     return [ShippedFile(path, file, origins.get(path)) for path, file in paths.items()]
 
@@ -75,21 +74,19 @@ def custom_steps(distribution: Any) -> list[str]:
     return [f"the setuptools command '{name}'" for name in names]
 
 
-def remove_leftovers(distribution: Any, started: float) -> None:
-    """Delete the modules and contracts that earlier builds left in the build folder.
+def leftovers(files: Iterable[ShippedFile], started: float) -> list[ShippedFile]:
+    """Return the modules that were in the build folder before the build, and are no copies of the sources.
 
-    setuptools never prunes it and trusts file times, so it would ship a deleted or outdated module.
+    setuptools never prunes that folder, and trusts file times. Nothing tells a deleted or outdated module from one
+    that `setup.py` wrote on purpose.
     """
-    folder = build_folder(distribution).resolve()
-    if not folder.is_dir() or any(name.startswith("build") and ran for name, ran in distribution.have_run.items()):
-        return
-    base = Path(distribution.get_command_obj("build").build_base).resolve()
-    sources = [project_root(distribution), *(file.location.resolve() for file in source_files(distribution))]
-    if not folder.is_relative_to(base) or any(source.is_relative_to(base) for source in sources):
-        return  # The project builds among its own files, and none of those is ours to delete.
-    for file in (*folder.rglob("*.py"), *folder.rglob(f"*{FILE_NAME}")):
-        if not file.is_dir() and file.lstat().st_ctime < started:
-            file.unlink()
+    return [
+        file
+        for file in files
+        if file.path.endswith(".py")
+        and file.location.lstat().st_ctime < started
+        and (file.origin is None or file.origin.read_bytes() != file.location.read_bytes())
+    ]
 
 
 @contextmanager

@@ -20,7 +20,8 @@ from toollint.core.errors import InputError
 from toollint.core.files import shown_path
 from toollint.core.pyproject import requirement_name
 from toollint.sources.live.witness import LocalDistribution
-from toollint.sources.python.locks import locked_versions, workspace_of
+from toollint.sources.python.locks import workspace_of
+from toollint.sources.python.requirements import read_requirements
 
 _SHAPE_SCHEMAS = FRAMEWORK_NAMES - {"toollint-build"} | {"pydantic"}
 
@@ -90,7 +91,11 @@ def _needed(local: Sequence[LocalDistribution], python: str, extras: Sequence[st
 def _install(python: Path, root: Path, requirements: list[Requirement], progress: Callable[[str], object]) -> None:
     lines = list(map(str, requirements))
     by_url = {requirement_name(each.name) for each in requirements if each.url}
-    pins = [f"{name}=={version}" for name, version in locked_versions(root).items() if name in _SHAPE_SCHEMAS - by_url]
+    pins = [
+        f"{name}=={version}"
+        for name, version in read_requirements(root).locked.items()
+        if name in _SHAPE_SCHEMAS - by_url
+    ]
     constraints = python.parent / "locked.txt"
     constraints.write_text("\n".join(pins), encoding="utf-8")
     if pins:

@@ -1,6 +1,7 @@
 """Work out what `toollint init` has to change, without writing anything."""
 
 import re
+import shlex
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,12 +11,14 @@ from packaging.specifiers import SpecifierSet
 from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, distribution_of, wrapped_backend
 from toollint.builds.init import origin
+from toollint.builds.init.conflicts import conflict_warnings
 from toollint.builds.init.python_range import python_warning
 from toollint.builds.init.toml_file import TomlFile
 from toollint.builds.notes import dependency_notes
 from toollint.core.errors import InputError
-from toollint.core.files import strip_bom
+from toollint.core.files import shown_path, strip_bom
 from toollint.core.pyproject import read_pyproject, requirement_name
+from toollint.sources.python.locks import workspace_of
 from toollint.sources.python.requirements import read_requirements
 
 _HATCH = "hatchling.build"
@@ -54,6 +57,7 @@ def plan_init(root: Path, url: str | None = None) -> InitPlan:
             plan.files[file.path] = file.to_bytes()
     needed = SpecifierSet(origin.installed().metadata["Requires-Python"])
     plan.warnings = list(filter(None, [origin.reach_warning(requirement), python_warning(pyproject, needed)]))
+    plan.warnings += conflict_warnings(_build_requirements(pyproject), origin.installed().requires or ())
     # Guess the modules from the folder layout, since asking setuptools would run setup.py.
     modules = guessed_shipment(root, read_pyproject(root)).modules
     plan.notes = dependency_notes(modules, read_requirements(root), root, requirement.url)
@@ -66,6 +70,8 @@ def _backend(pyproject: TomlFile) -> str:
     if backend is None:
         if (root / "setup.py").is_file():
             return _SETUPTOOLS_DEFAULT
+        if not (root / "setup.cfg").is_file() and not pyproject.has_table("tool", "setuptools"):
+            _refuse_what_is_no_package(pyproject)
         if pyproject.has_table("project") or (root / "setup.cfg").is_file():
             return _SETUPTOOLS
         raise InputError(
@@ -79,6 +85,34 @@ def _backend(pyproject: TomlFile) -> str:
             "Switch to one of those, or run `toollint check` before you build."
         )
     return str(backend)
+
+
+def _refuse_what_is_no_package(pyproject: TomlFile) -> None:
+    """Once a project has a backend, uv builds it on every sync, which fails if there is no package to find."""
+    from setuptools.discovery import FlatLayoutModuleFinder, FlatLayoutPackageFinder
+
+    root = pyproject.path.parent
+    if pyproject.has_table("tool", "uv", "workspace") and not pyproject.get("tool", "uv", "package"):
+        members = [each for each in workspace_of(root)[1] if each != root.resolve()]
+        commands = [
+            f"\n  toollint init {shlex.quote(shown_path(each))}"
+            for each in members
+            if (each / "pyproject.toml").is_file()
+        ]
+        raise InputError(
+            f"{pyproject.path}: this is the root of a uv workspace, and builds no package itself. "
+            f"Set up each member that has tools{':' if commands else '.'}{''.join(commands)}"
+        )
+    remedy = "Add a [build-system] that ships your package, or use `toollint check`, which needs no build."
+    if pyproject.get("tool", "uv", "package") is False or pyproject.get("tool", "poetry", "package-mode") is False:
+        raise InputError(f"{pyproject.path}: the project says that it is no package. {remedy}")
+    if pyproject.has_table("project") and not (root / "src").is_dir():
+        found = [name for name in FlatLayoutPackageFinder.find(root) if "." not in name and not name.endswith("-stubs")]
+        if len(found := found or FlatLayoutModuleFinder.find(root)) > 1:
+            names = ", ".join(sorted(found))
+            raise InputError(
+                f"{pyproject.path}: no backend is named, and setuptools cannot choose among {names}. {remedy}"
+            )
 
 
 def _wrap(pyproject: TomlFile, backend: str, plan: InitPlan) -> None:

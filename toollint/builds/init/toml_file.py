@@ -1,16 +1,19 @@
 """Edits to a TOML file that leave the rest of it as the user wrote it."""
 
+import functools
+import operator
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tomlkit
 
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, strip_bom
-from toollint.core.pyproject import read_toml
+from toollint.core.pyproject import parse_toml, read_toml
 
 
 class TomlFile:
@@ -24,6 +27,11 @@ class TomlFile:
         if re.search(r"\r(?!\n)", self._text):
             raise InputError(f"{path}: a line ends in CR alone, which TOML forbids. Save it with LF or CRLF endings.")
         self._crlf = 0 < self._text.count("\r\n") == self._text.count("\n")
+        self._parse: Callable[[str], dict[str, Any]] = tomllib.loads
+        try:
+            tomllib.loads(self._text)
+        except tomllib.TOMLDecodeError:  # Only a file that is TOML 1.1 already may be so after an edit.
+            self._parse = parse_toml
 
     def get(self, *keys: str) -> Any:
         """Return the value under a key, or None."""
@@ -55,14 +63,16 @@ class TomlFile:
 
     def set_item(self, keys: Sequence[str], index: int | str | None, value: str) -> None:
         """Replace an item of an array or table, or with no index append one."""
-        document = tomlkit.parse(self._text)
-        array: Any = document
-        for key in keys:
-            array = array[key]
         if index is None:
-            array.append(value)
-        else:
-            array[index] = value
+            # tomlkit can misplace the comma after a last item that has none, but never after a first.
+            with suppress(tomllib.TOMLDecodeError):
+                return self._edit(keys, lambda array: array.append(value))
+            return self._edit(keys, lambda array: array.insert(0, value))
+        return self._edit(keys, lambda array: operator.setitem(array, index, value))
+
+    def _edit(self, keys: Sequence[str], change: Callable[[Any], object]) -> None:
+        document = tomlkit.parse(self._text)
+        change(functools.reduce(operator.getitem, keys, cast(Any, document)))
         self._set_text(document.as_string())
 
     def to_bytes(self) -> bytes:
@@ -85,5 +95,5 @@ class TomlFile:
         return InputError(f"{self.path}: `{name}` must be a table. Write it as [{name}].")
 
     def _set_text(self, text: str) -> None:
-        self._data = tomllib.loads(text)
+        self._data = self._parse(text)
         self._text = text

@@ -108,6 +108,24 @@ MANUALS = {
         '''Count the snails that were caught in the garden's traps last night.'''
     ```
     """,
+    "stray_file": """A JSON file in `tools/` is not read, because it is no tool list or must not be published.
+
+    Another program's manifest, such as `package.json`, is a warning. A definition that git ignores, or that the sdist's
+    settings exclude, is an error in a build and in `validate`: to ship its tools would publish them, and to drop them
+    would go unnoticed. Lower the rule to build without them. In these examples the file is in `tools/`.
+
+    Bad:
+
+    ```json
+    {"name": "garden-scripts", "version": "1.0.0", "devDependencies": {"prettier": "^3"}}
+    ```
+
+    Good:
+
+    ```json
+    {"name": "count_snails", "description": "Count the snails that were caught in the garden's traps last night."}
+    ```
+    """,
     "no_tools": """The wheel defines no tool.
 
     A gate that checks nothing passes everything, so an empty contract is an error in a build and in `validate`. Check

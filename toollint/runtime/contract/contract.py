@@ -196,18 +196,25 @@ def load(package: str, *, toolset: str | None = None, profile: str | None = None
     Raises:
         ContractNotFound: The package is not installed, or was built without the hook.
         ContractDamaged: The file is unreadable, or does not match its digest.
+        ContractStale: An editable install's contract lacks a tool, or a tool has been edited since.
         ContractTooNew: Only a later release can read the file.
         UnknownToolset: The package has no such toolset.
         UnknownProfile: The package, or the chosen toolset, has no such capture profile.
     """
     # Deferred, so that a module that only uses the markers does not pay for importlib.resources.
-    from .locate import read_document
-    from .stored import scan_record
+    from .locate import find_contract
+    from .stored import editable_record, scan_record
 
     try:
-        document = read_document(package)
+        document, file = find_contract(package)
     except OSError as error:
         raise ContractDamaged(f"Cannot read the contract of {package!r}: {error}") from error
+    if editable_record(document):
+        from pathlib import Path
+
+        from .editable import current_document
+
+        document = current_document(package, document, Path(str(file)))
     tools = list(map(ToolSpec.from_mcp, document["tools"]))
     omitted, capture = scan_record(document)
     profiles = profile_names(tools, capture)

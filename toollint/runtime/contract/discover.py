@@ -8,7 +8,7 @@ from importlib.resources.abc import Traversable
 from typing import cast
 
 from ..errors import ContractError, ContractNotFound
-from .locate import read_document
+from .locate import find_contract
 from .stored import EDITABLE_FOLDER, FILE_NAME, is_contract
 
 _SPARE = f".dist-info/extra_metadata/{EDITABLE_FOLDER}/"
@@ -48,7 +48,7 @@ def _holds_contract(distribution: metadata.Distribution, path: str) -> bool:
 
 def _has_contract(package: str) -> bool:
     try:
-        read_document(package)
+        find_contract(package)
     except (ContractNotFound, OSError):
         return False
     except ContractError:

@@ -13,8 +13,8 @@ from ..spec import Json
 from .stored import EDITABLE_FOLDER, FILE_NAME, loads
 
 
-def read_document(package: str) -> Json:
-    """Return the checked contract of a package or lone module, given its import name."""
+def find_contract(package: str) -> tuple[Json, Traversable]:
+    """Return the checked contract of a package or lone module, and its file, given its import name."""
     spec = _find_spec(package)
     found = _own(spec) or dict(_wrapped(package, _folders(spec), set()))
     try:
@@ -25,11 +25,11 @@ def read_document(package: str) -> Json:
         raise
 
 
-def _read_only_one(package: str, found: dict[str, Traversable]) -> Json:
+def _read_only_one(package: str, found: dict[str, Traversable]) -> tuple[Json, Traversable]:
     if len(found) > 1:
         raise ContractNotFound(f"{package!r} holds several contracts. Load one of: {', '.join(sorted(found))}.")
     for file in found.values():
-        return loads(file.read_bytes(), str(file))
+        return loads(file.read_bytes(), str(file)), file
     parent = package
     while parent := parent.rpartition(".")[0]:
         if _own(_find_spec(parent)):

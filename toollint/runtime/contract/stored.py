@@ -35,6 +35,11 @@ def scan_record(document: Json) -> tuple[list[str], Json | None]:
     return names, capture if isinstance(capture, dict) else None
 
 
+def editable_record(document: Json) -> Any:
+    """Return what an editable install's contract holds about its sources. A wheel's has nothing."""
+    return document["scan"].get("editable") if isinstance(document.get("scan"), dict) else None
+
+
 def dumps(document: Json) -> str:
     """Return the text of a contract file, which can always be encoded as UTF-8."""
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False)

@@ -18,7 +18,9 @@ def read_requirements(root: Path) -> Requirements:
     """Return the declared and the locked dependencies of the project in `root`. No code of it runs."""
     pyproject = read_pyproject(root)
     lines = [*_from_pyproject(root, pyproject), *_from_poetry(pyproject), *_from_setup_cfg(root), *_from_setup_py(root)]
-    return Requirements(tuple(dict.fromkeys(valid_requirements(lines) if lines else ())), locked_versions(root))
+    declared = tuple(dict.fromkeys(valid_requirements(lines) if lines else ()))
+    admitted = {*declared, *valid_requirements(_from_poetry(pyproject, every_alternative=True))} if lines else set()
+    return Requirements(declared, locked_versions(root, admitted))
 
 
 def valid_requirements(lines: Iterable[str]) -> Iterator[str]:
@@ -53,13 +55,14 @@ def lines_of_files(root: Path, names: Iterable[str]) -> Iterator[str]:
             yield from re.sub(r"\\\r?\n", " ", read_text(root / name)).splitlines()
 
 
-def _from_poetry(pyproject: dict[str, Any]) -> Iterator[str]:
+def _from_poetry(pyproject: dict[str, Any], *, every_alternative: bool = False) -> Iterator[str]:
     for name, value in table(pyproject, "tool", "poetry", "dependencies").items():
         if name == "python":
             continue
         for choice in items(value):
             constraint = choice if isinstance(choice, str) else str(table(choice).get("version", "*"))
-            yield name + poetry_range(constraint)
+            alternatives = re.split(r"\|+", constraint) if every_alternative else [constraint]
+            yield from (name + poetry_range(each) for each in alternatives)
 
 
 def poetry_range(constraint: str) -> str:

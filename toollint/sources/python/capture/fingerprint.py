@@ -13,8 +13,8 @@ from pathlib import Path, PurePosixPath
 from toollint.core.config import Profile
 from toollint.core.files import encode, strip_bom
 from toollint.core.pyproject import read_pyproject, table
+from toollint.runtime.contract.outline import Outline
 from toollint.sources.live.witness import Trace
-from toollint.sources.python.capture.outline import Outline
 from toollint.sources.python.capture.stored import Input, InputKind, digest
 from toollint.sources.python.capture.trees import FolderTree, Tree, exists, is_litter
 

@@ -1,4 +1,4 @@
-"""Reduce Python source to the statements that a run depended on.
+"""Reduce Python source to the statements that a capture or an editable install's contract depends on.
 
 The result must be the same on every Python, also for syntax that is newer than this one's. Both `ast` and `tokenize`
 differ between versions, so the source is split into statements here.
@@ -19,6 +19,7 @@ _FIELD_PART = re.compile(r"""(?<!\w)(?P<prefix>[a-zA-Z]{0,2})(?P<delimiter>"{3}|
 _VERSION_NAME = re.compile(r"(?i)_*(?:(?:app|package|pkg|server)_)?version_*")
 """A name such as `API_VERSION` may equal the package's version by chance, and still decide what is listed."""
 _VERSION_TEXT = re.compile(r"""(["'])(v?\d[\w.+!-]*)\1""")
+_CALLED_METHODS = ("run", "arun", "_run", "_arun", "run_async", "forward", "execute", "call", "__call__")
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,20 @@ class Statement:
     """The dotted name of the function whose header this is."""
     owners: tuple[str, ...] = ()
     """The functions that must run for this statement to matter, outermost first."""
+    declares: str | None = None
+    """The dotted name of the function or class whose header this is."""
+
+
+@dataclass(frozen=True)
+class Part:
+    """What could define a tool: a function or class without its bodies, or one other statement."""
+
+    name: str | None
+    lines: range
+    """Its decorators and header."""
+    text: str
+    functions: tuple[str, ...] = ()
+    """The functions whose bodies belong to it."""
 
 
 class Outline:
@@ -71,6 +86,50 @@ class Outline:
                 generators.add(each.owners[-1])  # A framework can tell a generator without calling it.
         return "\n".join([*lines, *sorted(generators)])
 
+    def without_bodies(self, functions: Collection[str]) -> str:
+        hidden = frozenset(functions)
+        return "\n".join(
+            f"{each.depth} {_spelled(each)}" for each in self._statements if hidden.isdisjoint(each.owners)
+        )
+
+    def parts(self) -> list[Part]:
+        statements, parts = self._statements, []
+        start = 0
+        for at, each in enumerate(statements):
+            if each.tokens[0].startswith("@"):
+                continue
+            end = at + 1
+            while each.declares and end < len(statements) and statements[end].depth > each.depth:
+                end += 1
+            inside = [line for line in statements[at + 1 : end] if line.owners == each.owners]
+            methods = tuple(line.function for line in inside if line.function)
+            text = "\n".join(map(_spelled, [*statements[start : at + 1], *_without_helpers(inside)]))
+            lines = range(statements[start].first_line, each.last_line + 1)
+            called = tuple(name for name in methods if name.rpartition(".")[2] in _CALLED_METHODS)
+            parts.append(Part(each.declares, lines, text, (each.function,) if each.function else called))
+            start = at + 1
+        return parts
+
+
+def _spelled(statement: Statement) -> str:
+    """Leave out the comma that a formatter adds when it breaks a call or a signature over several lines."""
+    tokens = statement.tokens
+    return " ".join(
+        token for token, after in zip(tokens, [*tokens[1:], ""], strict=True) if (token, after) != (",", ")")
+    )
+
+
+def _without_helpers(members: list[Statement]) -> Iterator[Statement]:
+    """Keep a class's attributes, and of its methods only those that a framework calls."""
+    helper_depth = None
+    for each in members:
+        if helper_depth is not None and each.depth > helper_depth:
+            continue
+        is_helper = each.function and each.function.rpartition(".")[2] not in _CALLED_METHODS
+        helper_depth = each.depth if is_helper else None
+        if not is_helper and not each.tokens[0].startswith("@"):
+            yield each
+
 
 def _version_positions(tokens: list[str]) -> Iterator[int]:
     for at, token in enumerate(tokens):
@@ -95,7 +154,7 @@ def _with_owners(statements: Iterator[Statement]) -> Iterator[Statement]:
             scopes.append((each.depth, name, kind == "def"))
         follows_header = kind == "def"
         function = name if follows_header else None
-        yield Statement(each.depth, each.tokens, each.first_line, each.last_line, function, owners)
+        yield Statement(each.depth, each.tokens, each.first_line, each.last_line, function, owners, name or None)
 
 
 def _may_be_docstring(tokens: list[str]) -> bool:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from toollint.sources.python.capture.outline import Outline
+from toollint.runtime.contract.outline import Outline
 
 MODULE = '''\
 LIMIT = 5
