@@ -43,8 +43,8 @@ def define_partly(draft: Draft, request: ToolRequest) -> PartialDefinition:
     places = {each.name: each.site.place for each in parameters}
     given = request.options.get("description")
     # Without the framework's own definition, nothing shows whether it would add to this text.
-    is_sent = isinstance(given, str) and bool(given) and draft.framework.name in ("mcp", "fastmcp")
-    return PartialDefinition(Definition(given if is_sent else None, {"type": "object"}, authoring, places), Proved())
+    sent = given if isinstance(given, str) and given and draft.framework.name in ("mcp", "fastmcp") else None
+    return PartialDefinition(Definition(sent, {"type": "object"}, authoring, places), Proved())
 
 
 class _Trials:
@@ -76,7 +76,7 @@ class _Trials:
             return None
         return definition
 
-    def _data(self, value: Value) -> Value:
+    def _data(self, value: Value) -> object:
         try:
             return self._request.types().data(value, self._request.site)
         except UnprovedError:
@@ -111,8 +111,8 @@ class _Trials:
         """Return a schema that is written as a dict, without what is only known at run time."""
         schema: Json = {}
         for key, value in written.items():
-            if key == "properties":
-                schema[key] = self._known_properties(value)
+            if key == "properties" and isinstance(value, dict):
+                schema["properties"] = self._known_properties(value)
             elif isinstance(key, str) and (data := self._data(value)) is not MISSING:
                 schema[key] = data
             elif key == "required":

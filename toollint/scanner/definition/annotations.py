@@ -63,7 +63,8 @@ class Annotation(NamedTuple):
             if isinstance(value, str):
                 value = machine.evaluate_text(value, scope, site)
             elif isinstance(value, Subscript) and value.base == _ANNOTATED and value.args:
-                value, scope, metadata = value.args[0], value.scope, (*value.args[1:], *metadata)
+                scope, metadata = value.scope, (*value.args[1:], *metadata)
+                value = value.args[0]
             else:
                 break
         return cls(value, metadata, machine, site, depth)

@@ -66,10 +66,10 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope:
         right = (right,)  # `%s` shows most members by name, so the value cannot take the member's place.
     left, right = (side.value if isinstance(side, Member) and side.is_its_value else side for side in (left, right))
     if isinstance(op, ast.Add) and any(isinstance(side, list | tuple) for side in (left, right)):
-        result = items(left, site) + items(right, site)
-        if len(result) > MAX_SIZE:
+        joined = items(left, site) + items(right, site)
+        if len(joined) > MAX_SIZE:
             return too_large(site)
-        return machine.branches.created(result) if list in (type(left), type(right)) else tuple(result)
+        return machine.branches.created(joined) if list in (type(left), type(right)) else tuple(joined)
     if isinstance(op, ast.BitOr) and isinstance(left, dict):
         step_cost.copied(len(left))
         return machine.branches.created(update(dict(left), right, site))
@@ -80,7 +80,7 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope:
     if _is_too_large(op, left, right) or (isinstance(op, ast.Mod) and isinstance(left, bytes)):
         return too_large(site)
     try:
-        result = _OPERATIONS[type(op)](left, right)
+        result: Value = _OPERATIONS[type(op)](left, right)
     except FAILURES:
         return Unknown(site, "raises an error")
     if isinstance(result, str | bytes | list | tuple):
@@ -94,7 +94,7 @@ def _is_too_large(op: ast.operator, left: Value, right: Value) -> bool:
     if sizes:
         return (sizes[0] * numbers[0] if numbers and isinstance(op, ast.Mult) else sum(sizes)) > MAX_SIZE
     if len(numbers) == 2 and isinstance(op, ast.Pow | ast.LShift):
-        return bool(right * (left.bit_length() if isinstance(op, ast.Pow) else 1) > MAX_BITS)
+        return numbers[1] * (numbers[0].bit_length() if isinstance(op, ast.Pow) else 1) > MAX_BITS
     return any(number.bit_length() > MAX_BITS for number in numbers)
 
 

@@ -116,7 +116,7 @@ def _bound(machine: Machine, value: Value, receiver: Value, site: Site) -> Value
     if not isinstance(value, Function) or value.binding == "staticmethod":
         return value
     if value.binding == "classmethod":
-        return Bound(value, [receiver if isinstance(receiver, Class) else receiver.cls])
+        return Bound(value, [receiver.cls if isinstance(receiver, Instance | Member) else receiver])
     if isinstance(receiver, Class):
         return value
     return machine.call(value, [receiver], {}, site) if value.binding == "property" else Bound(value, [receiver])
@@ -155,7 +155,7 @@ def _inherited(machine: Machine, owner: Value, cls: Class, name: str, site: Site
 
 def _of_member(machine: Machine, member: Member, name: str, site: Site) -> Value:
     if name in ("name", "value"):
-        return getattr(member, name)
+        return member.name if name == "name" else member.value
     if (value := member.cls.find(name)) is not MISSING:
         return _bound(machine, value, member, site)
     return find(machine, member.value, name, site) if member.is_its_value else Unknown(site)

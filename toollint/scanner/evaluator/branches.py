@@ -1,18 +1,19 @@
 """Follow both sides of a condition that is decided at run time, and merge what they changed."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import partial
 from itertools import compress, count, repeat
 from operator import is_not
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
     MAX_OPTIONS,
     MISSING,
+    Container,
     Deferred,
     Gap,
     Scope,
@@ -28,7 +29,7 @@ from toollint.scanner.evaluator.values import (
 
 _T = TypeVar("_T")
 _MAX_CHECKPOINTS = 24
-_State = dict[int, tuple[Value, Value]]
+_State = dict[int, tuple[Container, Container]]
 """Containers by their id, each with a copy of what it held."""
 
 
@@ -44,7 +45,7 @@ class Flow(Flag):
 
 @dataclass
 class _Branch:
-    created: dict[int, Value] = field(default_factory=dict)
+    created: dict[int, object] = field(default_factory=dict)
     before: _State = field(default_factory=dict)
     """The earlier content of each container that the branch changed but did not create."""
     checkpoints: list[_State] | None = None
@@ -72,7 +73,7 @@ class Branches:
         return container
 
     def changing(self, container: _T) -> _T:
-        if self._open:
+        if self._open and isinstance(container, dict | list | set):
             branch, key = self._open[-1], id(container)
             if key not in branch.created and key not in branch.before:
                 branch.before[key] = (container, _copy(container))
@@ -152,25 +153,26 @@ class Branches:
                 self._open[-1].created.update(branch.created)
 
 
-def _copy(container: Value) -> Value:
+def _copy(container: Container) -> Container:
     step_cost.copied(len(container))
     return container.copy()
 
 
-def refill(container: Value, content: Value) -> None:
+def refill(container: Container, content: Iterable[Any]) -> None:
     if content is not container:
         container.clear()
         (container.extend if isinstance(container, list) else container.update)(content)
 
 
-def _merge(states: list[Value], site: Site, is_scope: bool) -> Value:
-    first = states[0]
+def _merge(states: list[Any], site: Site, is_scope: bool) -> Container:
+    """Merge the states of one container, which are all of its type."""
+    first: Container = states[0]
     if len(states) == 1:
         return first
     step_cost.scanned(sum(map(len, states)))
     if isinstance(first, dict):
         # Merge only the keys that differ: a module has many names, and a branch changes few.
-        merged = {}
+        merged: dict[Value, Value] = {}
         for state in states:
             merged.update(state)
         changed = {
@@ -202,7 +204,7 @@ def _deferred_choice(values: list[Value], site: Site) -> Value:
 
 
 def _merge_entry(values: list[Value], site: Site, is_scope: bool) -> Value:
-    present = [value for value in values if value is not MISSING]
+    present: list[Value] = [value for value in values if value is not MISSING]
     if all(value is present[0] for value in present):
         merged = present[0]
     elif any(isinstance(value, Deferred) for value in present):

@@ -124,7 +124,7 @@ def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any
             if isinstance(value, Class):
                 value.decorators.append(decorator)
             elif isinstance(value, Function):
-                value.attrs.setdefault("__decorators__", []).append(decorator)
+                value.attrs["__decorators__"] = [*value.decorators, decorator]
         elif isinstance(result, Unknown) and not result.options and isinstance(value, Function | Bound | Class):
             if not isinstance(value, Class) and not isinstance(decorator, Unknown):
                 value = Bound(value, [], attrs={"__signature__": result})
@@ -135,7 +135,7 @@ def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any
 
 def _make_members(cls: Class) -> None:
     last = 0
-    by_value: dict[Value, Member] = {}
+    by_value: dict[object, Member] = {}
     for name, value in cls.attrs.items():
         if name.startswith("_") or isinstance(value, Function | Class):
             continue

@@ -75,7 +75,8 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
     site = Site(node, scope.module)
     name = node.func.id if isinstance(node.func, ast.Name) else None
     if name == "super" and len(node.args) == 2:
-        return Super(*(machine.evaluate(each, scope) for each in node.args))
+        after, receiver = (machine.evaluate(each, scope) for each in node.args)
+        return Super(after, receiver) if isinstance(after, Class) else as_unknown(after, site)
     if name == "super" and isinstance(scope.owner, Function) and isinstance(scope.owner.scope.owner, Class):
         return Super(scope.owner.scope.owner, next(iter(scope.names.values()), None))
     if name == definitions.TYPE_ALIAS:
@@ -182,8 +183,8 @@ def _named(machine: Machine, node: ast.NamedExpr, scope: Scope) -> Value:
 def _yield(machine: Machine, node: ast.Yield | ast.YieldFrom, scope: Scope) -> Value:
     site = Site(node, scope.module)
     value = machine.evaluate(node.value, scope) if node.value else None
-    produced = machine.branches.changing(scope.names.get("<yielded>", []))
-    produced += operators.items(value, site) if isinstance(node, ast.YieldFrom) else [value]
+    if isinstance(produced := machine.branches.changing(scope.names.get("<yielded>")), list):
+        produced += operators.items(value, site) if isinstance(node, ast.YieldFrom) else [value]
     return Unknown(site)
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import operators, step_cost, text
 from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
     MISSING,
+    SEQUENCES,
     Gap,
     Keywords,
     Lazy,
@@ -53,24 +54,25 @@ def _on_plain_data(machine: Machine, owner: Value, name: str, args: list[Value],
         if name in MUTATORS:
             spoil(machine, owner, doubt)
         return doubt
-    args = [each.value if isinstance(each, Member) and each.is_its_value else each for each in args]
-    numbers = [each for each in [*args, *kwargs.values()] if isinstance(each, int)]
+    # Arguments of the wrong type raise here as they would in the scanned code.
+    plain: list[Any] = [each.value if isinstance(each, Member) and each.is_its_value else each for each in args]
+    numbers = [each for each in [*plain, *kwargs.values()] if isinstance(each, int)]
     if isinstance(owner, str | bytes):
-        if name in ("encode", "decode") and not _is_plain_codec(*args, **kwargs):
+        if name in ("encode", "decode") and not _is_plain_codec(*plain, **kwargs):
             return Unknown(site)
         if name in _SLOW_SEARCHES:
             step_cost.searched(
-                len(owner), sum(len(each) for each in (*args, *kwargs.values()) if isinstance(each, str | bytes))
+                len(owner), sum(len(each) for each in (*plain, *kwargs.values()) if isinstance(each, str | bytes))
             )
-        growth = owner.count(args[0]) * len(args[1]) if name == "replace" else max(numbers, default=0)
+        growth = owner.count(plain[0]) * len(plain[1]) if name == "replace" else max(numbers, default=0)
         if growth * (len(owner) if name == "expandtabs" else 1) > MAX_SIZE:
             return too_large(site)
-    return machine.branches.created(checked(getattr(owner, name)(*args, **kwargs), site))
+    return machine.branches.created(checked(getattr(owner, name)(*plain, **kwargs), site))
 
 
-def _is_plain_codec(encoding: str = "utf-8", errors: str = "strict") -> bool:
+def _is_plain_codec(encoding: Value = "utf-8", errors: Value = "strict") -> bool:
     """Allow only the common codecs: any other needs an import, and some take quadratic time."""
-    return encoding.lower().replace("-", "").replace("_", "") in ("utf8", "ascii", "latin1", "unicodeescape")
+    return str(encoding).lower().replace("-", "").replace("_", "") in ("utf8", "ascii", "latin1", "unicodeescape")
 
 
 def _of_string(owner: str, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
@@ -109,7 +111,8 @@ def _of_dict(
         return Lazy(_view(name, key, force(value), site) for key, value in list(owner.items()))
     if name in ("copy", "clear"):
         step_cost.visited(len(owner))
-        return machine.branches.created(getattr(owner, name)())
+        result: Value = getattr(owner, name)()
+        return machine.branches.created(result)
     return MISSING
 
 
@@ -129,7 +132,13 @@ def _of_sequence(machine: Machine, owner: Value, name: str, args: list[Value], s
         added = args[:1] if name in ("append", "add") else [each for arg in args for each in operators.items(arg, site)]
         if len(owner) + len(added) > MAX_SIZE:
             added = [gap(too_large(site), site)]
-        return owner.extend(added) if isinstance(owner, list) else owner.update(operators.to_set(added, site))
+        if isinstance(owner, list):
+            owner.extend(added)
+        else:
+            owner.update(operators.to_set(added, site))
+        return None
+    if not isinstance(owner, SEQUENCES):
+        return MISSING
     if name in ("copy", "clear", "reverse") or (
         isinstance(owner, list)
         and name in ("insert", "pop")
@@ -137,6 +146,6 @@ def _of_sequence(machine: Machine, owner: Value, name: str, args: list[Value], s
         and all(isinstance(each, int) for each in args[:1])
     ):
         (step_cost.copied if name == "copy" else step_cost.scanned)(len(owner))
-        result = getattr(owner, name)(*args)
+        result: Value = getattr(owner, name)(*args)
         return machine.branches.created(result) if name == "copy" else result
     return MISSING

@@ -97,7 +97,7 @@ def items(value: Value, site: Site) -> list[Value]:
         if len(value) < 2:
             return ordered
         return [each if isinstance(each, Gap) else Unordered(site, _UNORDERED, (each,)) for each in ordered]
-    if _is_named_tuple(value):
+    if isinstance(value, Instance) and _is_named_tuple(value):
         return [value.attrs.get(name, Unknown(site)) for name in value.cls.own_lineage[-1].annotations]
     if isinstance(value, Class) and value.is_enum:
         return [each for name, each in value.attrs.items() if isinstance(each, Member) and each.name == name]
@@ -169,14 +169,15 @@ def _put(target: dict[Value, Value], key: Value, value: Value, site: Site) -> No
             target[gap(key, site)] = entry
     elif isinstance(value, Gap) and key in target:
         merged = either([target[key], value], site)
-        target[key] = gap(value, site, merged.options) if isinstance(target[key], Gap) else merged
+        target[key] = gap(value, site, alternatives(merged)) if isinstance(target[key], Gap) else merged
     else:
         target[key] = value
 
 
 def _are_equally_blank(one: Value, other: Value) -> bool:
     options = [*alternatives(one), *alternatives(other)]
-    return all(isinstance(each, Unknown) and not each.options and each.given == options[0].given for each in options)
+    kinds = {each.given if isinstance(each, Unknown) and not each.options else None for each in options}
+    return len(kinds) == 1 and None not in kinds
 
 
 def store_item(machine: Machine, container: Value, key: Value, value: Value, site: Site) -> None:

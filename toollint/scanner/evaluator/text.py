@@ -1,6 +1,7 @@
 """Building strings, within the size limit."""
 
 import re
+from collections.abc import Sequence
 from string import Formatter
 
 from toollint.scanner.evaluator import step_cost
@@ -11,16 +12,16 @@ _CONVERSION = re.compile(r"%(?:%|(?:\(([^)]*)\)?)?([^a-zA-Z%]*))")
 _WIDE = re.compile(r"\d{5}|\*")
 
 
-def join(separator: str, parts: list[Value], site: Site) -> Value:
+def join(separator: str, parts: Sequence[Value], site: Site) -> Value:
     step_cost.visited(len(parts))
     parts = [part.value if isinstance(part, Member) and part.is_its_value else part for part in parts]
-    for part in parts:
-        if not isinstance(part, str):
-            return as_unknown(part, site)
-    if (size := sum(map(len, parts)) + len(separator) * len(parts)) > MAX_SIZE:
+    texts = [part for part in parts if isinstance(part, str)]
+    if len(texts) < len(parts):
+        return as_unknown(next(part for part in parts if not isinstance(part, str)), site)
+    if (size := sum(map(len, texts)) + len(separator) * len(parts)) > MAX_SIZE:
         return too_large(site)
     step_cost.scanned(size)
-    return separator.join(parts)
+    return separator.join(texts)
 
 
 def formatted(value: Value, conversion: str | None, spec: Value, site: Site) -> Value:
@@ -31,6 +32,8 @@ def formatted(value: Value, conversion: str | None, spec: Value, site: Site) -> 
             value = value.value if shows_value else f"{value.cls.name}.{value.name}"
     if doubt := _why_unprintable([value, spec], site):
         return doubt
+    if not isinstance(spec, str):
+        return Unknown(site)
     if re.search(r"\d{5}", spec):
         return too_large(site)
     try:
@@ -41,7 +44,8 @@ def formatted(value: Value, conversion: str | None, spec: Value, site: Site) -> 
 
 def format_fields(template: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
     """Return `template.format(*args, **kwargs)`."""
-    parts, unnumbered = [], iter(range(len(args) + 1))
+    parts: list[Value] = []
+    unnumbered = iter(range(len(args) + 1))
     try:
         for literal, name, spec, conversion in Formatter().parse(template):
             parts.append(literal)

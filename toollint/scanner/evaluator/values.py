@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from types import EllipsisType, NoneType
-from typing import Any, Final, NamedTuple
+from typing import Any, Final, NamedTuple, TypeAlias
 from unicodedata import normalize
 
 from toollint.core.findings import Place
@@ -21,8 +21,15 @@ class Missing(Enum):
     MISSING = "MISSING"
 
 
-Value = Any
-Keywords = dict[str, Value]
+# Python cannot check what the scanned program's containers hold, so neither do these types.
+Container: TypeAlias = list[Any] | set[Any] | dict[Any, Any]
+Data: TypeAlias = "str | int | float | complex | bytes | EllipsisType | slice | tuple[Any, ...] | frozenset[Any] | None"
+Definition: TypeAlias = "Module | Function | Bound | Class | Instance | Member | Super"
+Value: TypeAlias = (
+    "Data | Container | Definition | Unknown | External | Call | Subscript | Deferred | Native | Handle | Missing"
+)
+Keywords: TypeAlias = "dict[Any, Value]"
+"""By name. A `Gap` as a key stands for names that are not known."""
 MISSING: Final = Missing.MISSING
 MAX_OPTIONS = 64
 CONDITIONAL = "depends on a condition that is decided at run time"
@@ -218,6 +225,12 @@ class Function:
     """Or `staticmethod`, `classmethod`, `property`."""
 
     @property
+    def decorators(self) -> list[Value]:
+        """The external ones. They are kept among its attributes, so that `functools.wraps` passes them on."""
+        found = self.attrs.get("__decorators__")
+        return found if isinstance(found, list) else []
+
+    @property
     def site(self) -> Site:
         return Site(self.node, self.scope.module)
 
@@ -346,7 +359,7 @@ def alternatives(value: Value) -> tuple[Value, ...]:
     return value.options if isinstance(value, Unknown) and value.options else (value,)
 
 
-def either(values: list[Value], site: Site) -> Value:
+def either(values: Sequence[Value], site: Site) -> Value:
     """Return the value if these are all the same, or else an `Unknown` that has them as its options."""
     options = [option for value in values for option in alternatives(value)]
     step_cost.visited(len(options))
@@ -359,7 +372,7 @@ def either(values: list[Value], site: Site) -> Value:
     return Unknown(site, CONDITIONAL, tuple(distinct), given)
 
 
-def one_of(values: list[Value], cause: Value, site: Site) -> Unknown:
+def one_of(values: Sequence[Value], cause: Value, site: Site) -> Unknown:
     """Return an `Unknown` that has these values as its options, and the place and reason of `cause`."""
     blamed = as_unknown(cause, site)
     return Unknown(blamed.site, blamed.reason, alternatives(either(values, site)) if values else (), blamed.given)
@@ -384,7 +397,7 @@ def as_unknown(value: Value, site: Site) -> Unknown:
     return Unknown(site)
 
 
-def gap_in(container: Value) -> Gap | None:
+def gap_in(container: Collection[Any]) -> Gap | None:
     """Return what makes a container's length or keys uncertain."""
     items = [*container, *container.values()] if isinstance(container, dict) else container
     step_cost.scanned(len(items))

@@ -37,7 +37,7 @@ _DIALECT = Dialect(
 
 
 def _define(request: ToolRequest) -> Definition:
-    decorators = request.signature.function.attrs.get("__decorators__", ()) if request.signature else ()
+    decorators = request.signature.function.decorators if request.signature else ()
     if any(each in decorators for each in _CONTEXT_MANAGERS):
         raise UnprovedError("it is a context manager, and the tool is whatever that yields", request.site)
     return define_function(request, _DIALECT)

@@ -22,7 +22,7 @@ from toollint.scanner.definition.record import (
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.definition.schema.transforms import without
 from toollint.scanner.evaluator.signature import read_signature
-from toollint.scanner.evaluator.values import MISSING, Unknown
+from toollint.scanner.evaluator.values import MISSING, Instance, Unknown
 
 _MAX_NAME = 64
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -83,7 +83,8 @@ def _define_class(request: ToolRequest) -> Definition:
     signature = request.signature
     if signature is None:
         return define_function(request, _CLASS)
-    if all(each.is_variadic for each in signature.parameters) and request.target.cls.find("_arun") is not MISSING:
+    has_async = isinstance(request.target, Instance) and request.target.cls.find("_arun") is not MISSING
+    if has_async and all(each.is_variadic for each in signature.parameters):
         method = request.machine.attribute(request.target, "_arun", request.site)
         other = read_signature(request.machine, method, request.site)
         if isinstance(other, Unknown):

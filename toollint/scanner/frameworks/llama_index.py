@@ -131,7 +131,7 @@ def _description(request: ToolRequest, signature: Signature, shown: list[Paramet
     summarises = _SUMMARISES[0] <= request.version < _SUMMARISES[1]
     if text is None:
         body = (written or "").partition("\n")[0] if summarises else written or ""
-        name = text_option(request, "name") or signature.name
+        name = text_option(request, "name") or str(signature.name)
         text = f"{name}{spell_signature(request, signature, shown)}\n{body}".strip()
     if summarises and isinstance(signature.doc, str):
         entries = _read_docstring(signature.doc).parameters

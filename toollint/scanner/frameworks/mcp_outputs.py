@@ -10,7 +10,7 @@ from toollint.scanner.definition.arguments import is_plain_type
 from toollint.scanner.definition.from_dialect import data_option
 from toollint.scanner.definition.record import Json, ToolRequest
 from toollint.scanner.definition.schema.transforms import inline_root, without
-from toollint.scanner.evaluator.values import MISSING, External, Subscript
+from toollint.scanner.evaluator.values import MISSING, External, Subscript, Value
 from toollint.scanner.frameworks.mcp_fields import CALL_RESULT, CONTENT, INPUT_REQUIRED, returned
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ def output_schema(request: ToolRequest) -> Json | None:
     annotation = returned(request)
     if is_forced is False or is_one_of(annotation.core, _MEDIA):
         return None
-    value = signature.returns
+    value: Value = signature.returns
     members = annotation.members()
     kept = [each for each in members if not is_one_of(each.core, INPUT_REQUIRED)]
     if not kept:

@@ -7,7 +7,18 @@ from toollint.scanner.definition.record import Framework, FromClass, FromMethodL
 from toollint.scanner.evaluator import attributes, operators
 from toollint.scanner.evaluator.calls import field_default
 from toollint.scanner.evaluator.signature import Signature, read_signature
-from toollint.scanner.evaluator.values import MISSING, Class, External, Function, Site, Unknown, Value, as_unknown
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Class,
+    External,
+    Function,
+    Instance,
+    Keywords,
+    Site,
+    Unknown,
+    Value,
+    as_unknown,
+)
 from toollint.scanner.registration.drafts import Draft, schema_override
 from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
@@ -34,11 +45,11 @@ def declared_tools(host: ScanHost, explorer: Explorer) -> Iterator[Draft]:
 def _is_abstract(cls: Class) -> bool:
     members = (cls.find(name) for base in cls.own_lineage for name in base.attrs)
     marker = External("abc.abstractmethod")
-    return any(isinstance(each, Function) and marker in each.attrs.get("__decorators__", ()) for each in members)
+    return any(isinstance(each, Function) and marker in each.decorators for each in members)
 
 
 def _attribute(host: ScanHost, instance: Value, name: str, site: Site) -> Value:
-    if name not in instance.attrs and instance.cls.find(name) is MISSING:
+    if isinstance(instance, Instance) and name not in instance.attrs and instance.cls.find(name) is MISSING:
         return MISSING
     return field_default(host.machine, attributes.find(host.machine, instance, name, site), site)
 
@@ -59,7 +70,7 @@ def _class_tool(
         return
     instance = explorer.instance(cls)
     values = {name: _attribute(host, instance, name, cls.site) for name in way.attributes}
-    options = {way.renames.get(name, name): value for name, value in values.items() if value is not MISSING}
+    options: Keywords = {way.renames.get(name, name): value for name, value in values.items() if value is not MISSING}
     name = options.get("name")
     if not name and way.named_after_class and not cls.subclasses:
         name = options["name"] = cls.name

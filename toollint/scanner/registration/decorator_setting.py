@@ -5,7 +5,7 @@ from functools import partial
 from toollint.core.config import ScanSettings
 from toollint.scanner.definition.record import Framework, FromFunction, ServerClass
 from toollint.scanner.evaluator.signature import VOUCHED_FOR
-from toollint.scanner.evaluator.values import MISSING, Bound, Function, Keywords, Native, Site, Value
+from toollint.scanner.evaluator.values import MISSING, Bound, Function, Keywords, Missing, Native, Site, Value
 from toollint.scanner.registration.registry import Registry
 from toollint.scanner.registration.unknown_servers import given_toolset
 
@@ -13,7 +13,7 @@ UNCHANGED = "unchanged"
 """The setting's value for a decorator that leaves name, docstring and signature as they are."""
 
 
-def declared_decorator(registry: Registry, settings: ScanSettings, name: str) -> Value:
+def declared_decorator(registry: Registry, settings: ScanSettings, name: str) -> Native | Missing:
     """Return what to call in place of the decorator with this dotted name, or `MISSING` if it is not listed."""
     role = next((role for key, role in settings.decorators.items() if f".{name}".endswith(f".{key}")), None)
     if role is None:

@@ -179,8 +179,9 @@ class Explorer:
 
     def _arguments(self, signature: Signature, *, keep_defaults: bool) -> tuple[list[Value], Keywords]:
         """Make up the arguments of an outside caller. `name`, `description` and a `None` keep their defaults."""
-        args, kwargs = [], {}
-        is_command = "__decorators__" in signature.function.attrs
+        args: list[Value] = []
+        kwargs: Keywords = {}
+        is_command = bool(signature.function.decorators)
         for each in signature.parameters:
             is_override = each.default is None or each.name in ("name", "description")
             server = self._server_for(each.annotation, signature, each.site)
@@ -201,7 +202,7 @@ class Explorer:
             annotation = self._machine.evaluate_text(annotation, signature.scope, site)
         base = getattr(annotation.base, "name", "") if isinstance(annotation, Subscript) else ""
         is_union = base in ("typing.Union", "typing.Optional")
-        for kind in map(origin, annotation.args if is_union else [annotation]):
+        for kind in map(origin, annotation.args if isinstance(annotation, Subscript) and is_union else [annotation]):
             names = (
                 kind.external_bases if isinstance(kind, Class) else [kind.name] if isinstance(kind, External) else []
             )

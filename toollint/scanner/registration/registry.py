@@ -267,7 +267,7 @@ class Registry:
         """Handle `tool.model_copy(...)`: the copy replaces the original, unless a handler lists both."""
         options, renames = draft.options, draft.way.renames if draft.way else {}
         if kwargs.get("deep"):
-            options = self.machine().call(External("copy.deepcopy"), [options], {}, site)
+            options = operators.update({}, self.machine().call(External("copy.deepcopy"), [options], {}, site), site)
         changes = _options((), renames, [], operators.update({}, kwargs.get("update") or {}, site))
         options = operators.update(operators.update({}, options, site), changes, site)
         draft.is_served = True

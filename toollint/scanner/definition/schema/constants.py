@@ -153,7 +153,7 @@ def setting(builder: TypeBuilder, value: Value, site: Site) -> Any:
         return constant(builder, value, site)
 
     def generate(*args: Any) -> Any:
-        given = [each if isinstance(each, str) else as_unknown(each, site) for each in args]
+        given: list[Value] = [each if isinstance(each, str) else as_unknown(each, site) for each in args]
         return builder.data(run(builder, value, given, site), site)
 
     return generate
@@ -223,9 +223,9 @@ def _instance(builder: TypeBuilder, instance: Instance, site: Site) -> Any:
 
 def _may_change(instance: Instance, name: str, decorator: Value) -> bool:
     """Tell whether a validator runs on a value that the instance was given."""
-    if name not in ("pydantic.field_validator", "pydantic.validator"):
+    if name not in ("pydantic.field_validator", "pydantic.validator") or not isinstance(decorator, Call):
         return False
-    fields = instance.attrs if "*" in decorator.args else decorator.args
+    fields = instance.attrs if "*" in decorator.args else [each for each in decorator.args if isinstance(each, str)]
     return any(
         instance.attrs.get(field, MISSING) is not declarations.plain_default(instance.cls.find(field))
         for field in fields

@@ -60,7 +60,7 @@ def check_class(cls: Class, externals: Container[str]) -> None:
 
 def annotation_scope(cls: Class) -> Scope:
     """Return where annotations are looked up: nested classes and constants count, fields and methods do not."""
-    names = {
+    names: dict[str, Value] = {
         name: value
         for name, value in cls.attrs.items()
         if not isinstance(value, Function) and (name not in cls.annotations or is_class_variable(cls.annotations[name]))
@@ -89,7 +89,7 @@ def decorated_methods(cls: Class) -> Iterator[tuple[str, Value, Function]]:
     """Yield the name of each external decorator in the class's body, the decorator and its method."""
     for method in cls.attrs.values():
         if isinstance(method, Function):
-            for decorator in method.attrs.get("__decorators__", ()):
+            for decorator in method.decorators:
                 yield name_of(decorator), decorator, method
 
 

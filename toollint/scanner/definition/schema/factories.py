@@ -10,7 +10,7 @@ import pydantic
 
 from toollint.scanner.definition.schema import UnprovedError, allowlist, constants, declarations, models
 from toollint.scanner.evaluator.definitions import TYPE_ALIAS
-from toollint.scanner.evaluator.values import Call, Scope, Site, Value, as_unknown, gap_in
+from toollint.scanner.evaluator.values import Call, Function, Scope, Site, Value, as_unknown, gap_in
 
 if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
@@ -78,7 +78,8 @@ def _type_variable(builder: TypeBuilder, call: Call, title: str, scope: Scope) -
 
 def _alias(builder: TypeBuilder, call: Call, title: str, scope: Scope) -> Any:
     site, value, variables = call.site, _second(call, "value"), call.kwargs.get("type_params", ())
-    if call.name == TYPE_ALIAS:
+    variables = list(variables) if isinstance(variables, list | tuple) else [variables]
+    if call.name == TYPE_ALIAS and isinstance(value, Function):
         variables = [Call("typing.TypeVar", [each.arg], {}, site) for each in value.node.args.args]
         scope, value = value.scope, constants.run(builder, value, variables, site)
     parameters = tuple(builder.type(each, scope, site) for each in variables)

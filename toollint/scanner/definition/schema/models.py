@@ -190,16 +190,18 @@ def _methods(builder: TypeBuilder, cls: Class) -> dict[str, Any]:
     methods: dict[str, Any] = {}
     for name, decorator, method in declarations.decorated_methods(cls):
         options = declarations.keywords(decorator.kwargs) if isinstance(decorator, Call) else {}
-        if name == "pydantic.field_validator":
+        if name == "pydantic.field_validator" and isinstance(decorator, Call):
             mode = builder.data(options.get("mode", "after"), method.site)
             if given := constants.input_type(builder, decorator, mode == "plain", cls.scope):
                 fields = builder.data(decorator.args, method.site)
                 validator: Any = pydantic.field_validator(*fields, mode=mode, check_fields=False, **given)
-                methods[method.attrs["__name__"]] = validator(staticmethod(constants.idle_validator(mode == "wrap")))
+                methods[str(method.attrs["__name__"])] = validator(
+                    staticmethod(constants.idle_validator(mode == "wrap"))
+                )
         elif builder.outputs and name in ("pydantic.field_serializer", "pydantic.model_serializer"):
             raise UnprovedError(f"`{method.qualname}` decides the output's form at run time", method.site)
         elif builder.outputs and name == "pydantic.computed_field":
-            methods[method.attrs["__name__"]] = _computed_field(builder, cls, method, options)
+            methods[str(method.attrs["__name__"])] = _computed_field(builder, cls, method, options)
     return methods
 
 

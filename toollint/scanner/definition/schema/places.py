@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from toollint.core.findings import Place
 from toollint.scanner.definition.schema import UnprovedError, constants, declarations
 from toollint.scanner.evaluator.definitions import TYPE_ALIAS
-from toollint.scanner.evaluator.values import Call, Class, Scope, Site, Subscript, Value, force
+from toollint.scanner.evaluator.values import Call, Class, Function, Scope, Site, Subscript, Value, force
 
 if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
@@ -54,8 +54,8 @@ def _parts(builder: TypeBuilder, value: Value, scope: Scope, site: Site) -> Iter
         yield from ((each, scope) for each in value)
     elif isinstance(value, Subscript) and (name := declarations.name_of(value.base)) != "typing.Literal":
         yield (value.base, *value.args[: 1 if name == "typing.Annotated" else None]), value.scope
-    elif isinstance(value, Call) and value.name == TYPE_ALIAS:
-        yield constants.run(builder, value.args[1], [], site), value.args[1].scope
+    elif isinstance(value, Call) and value.name == TYPE_ALIAS and isinstance(aliased := value.args[1], Function):
+        yield constants.run(builder, aliased, [], site), aliased.scope
     elif isinstance(value, Call):
         yield tuple(value.args[bool(value.args) and isinstance(value.args[0], str) :]), scope
 

@@ -47,13 +47,13 @@ def _round(number: float, ndigits: int | None = None) -> float:
     return round(number, ndigits)
 
 
-def _sum(values: Any, /, start: Any = 0) -> Value:
+def _sum(values: Any, /, start: Any = 0) -> Any:
     if isinstance(start, list | tuple):  # Each addition copies the sum so far.
         step_cost.scanned(len(values) * (len(start) + sum(map(len, values))))
     return sum(values, start)
 
 
-def _loads(s: str | bytes, *, strict: bool = True) -> Value:
+def _loads(s: str | bytes, *, strict: bool = True) -> Any:
     step_cost.copied(len(s))
     return json.loads(s, strict=strict)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import collections
 import copy
+from collections.abc import Collection, Sequence, Sized
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
@@ -41,7 +42,7 @@ _MAX_BOUND = 2**60
 
 
 models("iter")(lambda machine, site, value: OneShot(operators.items(value, site)))
-models("frozenset")(lambda machine, site, value=(): frozenset(_set(machine, site, value)))
+models("frozenset")(lambda machine, site, value=(): frozenset(operators.to_set(operators.items(value, site), site)))
 models("list")(lambda machine, site, value=(): machine.branches.created(operators.items(value, site)))
 models("tuple")(lambda machine, site, value=(): tuple(operators.items(value, site)))
 models("reversed")(lambda machine, site, value: OneShot(operators.items(value, site)[::-1]))
@@ -75,7 +76,7 @@ def _default_dict(machine: Machine, site: Site, factory: Value) -> Value:
 def _named_tuple(machine: Machine, site: Site, typename: Value, field_names: Value, *, defaults: Value = None) -> Value:
     """Model `namedtuple(...)` by defining the equivalent `typing.NamedTuple` class."""
     given = [] if defaults is None else operators.items(defaults, site)
-    if why_not_data([typename, field_names], site) or gap_in(given):
+    if why_not_data([typename, field_names], site) or gap_in(given) or not isinstance(field_names, Sized):
         return MISSING
     step_cost.visited(200 + 20 * len(field_names))
     make: Any = collections.namedtuple
@@ -99,7 +100,8 @@ def _bool(machine: Machine, site: Site, value: Value = False) -> Value:
 
 @models("len")
 def _length(machine: Machine, site: Site, value: Value) -> Value:
-    if type(value) in (str, bytes, list, tuple, dict) and (isinstance(value, str | bytes) or not gap_in(value)):
+    is_plain = type(value) in (list, tuple, dict)
+    if isinstance(value, str | bytes) or (isinstance(value, Collection) and is_plain and not gap_in(value)):
         return len(value)
     counted = operators.in_any_order(operators.items(value, site))
     return as_unknown(doubt, site) if (doubt := gap_in(counted)) else len(counted)
@@ -107,8 +109,11 @@ def _length(machine: Machine, site: Site, value: Value) -> Value:
 
 @models("range")
 def _range(machine: Machine, site: Site, *bounds: Value) -> Value:
-    numbers = range(*bounds)
-    if max(map(abs, bounds)) > _MAX_BOUND or len(numbers) > MAX_SIZE:
+    whole = [each for each in bounds if isinstance(each, int)]
+    if len(whole) < len(bounds):
+        return as_unknown(next(each for each in bounds if not isinstance(each, int)), site)
+    numbers = range(*whole)
+    if max(map(abs, whole)) > _MAX_BOUND or len(numbers) > MAX_SIZE:
         return too_large(site)
     step_cost.copied(3 * len(numbers))
     return Lazy(numbers)
@@ -118,14 +123,16 @@ def _range(machine: Machine, site: Site, *bounds: Value) -> Value:
 def _sorted(machine: Machine, site: Site, value: Value, key: Value = None, reverse: Value = False) -> Value:
     given = operators.items(value, site)
     values = operators.in_any_order(given)
-    keys = [each if key is None or isinstance(each, Gap) else machine.call(key, [each], {}, site) for each in values]
+    keys: list[Any] = [
+        each if key is None or isinstance(each, Gap) else machine.call(key, [each], {}, site) for each in values
+    ]
     ties_matter = key is not None and gap_in(given) is not None
     if why_not_data(keys, site) and all(isinstance(each, tuple) and each for each in keys):
         # Pairs such as a name and a function are ordered by their first items.
         keys, ties_matter = [each[0] for each in keys], True
     if not (doubt := why_not_data([keys, reverse], site)):
         keys = [each.value if isinstance(each, Member) else each for each in keys]
-        order = sorted(range(len(keys)), key=keys.__getitem__, reverse=reverse)
+        order = sorted(range(len(keys)), key=keys.__getitem__, reverse=bool(reverse))
         if not ties_matter or all(keys[one] != keys[other] for one, other in pairwise(order)):
             return machine.branches.created([values[index] for index in order])
     return [maybe(each, doubt, site) for each in values]
@@ -174,7 +181,7 @@ def _filter(machine: Machine, site: Site, predicate: Value, source: Value) -> Va
     return OneShot(kept(values, verdicts, site))
 
 
-def kept(values: list[Value], verdicts: list[Value], site: Site) -> list[Value]:
+def kept(values: Sequence[Value], verdicts: Sequence[Value], site: Site) -> list[Value]:
     step_cost.visited(2 * len(values))
     return [
         each if is_true else maybe(each, verdict, site)
@@ -225,7 +232,9 @@ def _deep_copy(machine: Machine, site: Site, value: Value) -> Value:
         if isinstance(part, list | tuple):
             return machine.branches.created(type(part)(map(duplicate, part)))
         if isinstance(part, Instance):
-            return replace(part, attrs=duplicate(part.attrs))
+            return replace(
+                part, attrs=machine.branches.created({key: duplicate(each) for key, each in part.attrs.items()})
+            )
         return gap(part, site) if isinstance(part, Gap) else _copy(machine, site, part)
 
     return too_large(site) if MISSING in leaves(value) else duplicate(value)

@@ -94,7 +94,7 @@ def _is_instance(machine: Machine, site: Site, value: Value, kinds: Value) -> Va
             )
             return kind in [*value.cls.lineage, External("builtins.object")] or (False if is_decided else None)
         if isinstance(value, (dict, *SCALARS, *SEQUENCES, Function, Bound)) and (is_builtin or isinstance(kind, Class)):
-            return is_builtin and kind.name.removeprefix("builtins.") in [each.__name__ for each in type(value).__mro__]
+            return kind in [External(f"builtins.{each.__name__}") for each in type(value).__mro__]
         return None
 
     verdict = None if isinstance(value, Lazy) else is_one(kinds)
@@ -150,7 +150,7 @@ def _names(machine: Machine, site: Site, owner: Value) -> Value:
 
 @models("inspect.getmembers")
 def _members(machine: Machine, site: Site, owner: Value, predicate: Value = None) -> Value:
-    if (names := _names(machine, site, owner)) is MISSING:
+    if not isinstance(names := _names(machine, site, owner), list):
         return MISSING
     pairs = [(name, machine.attribute(owner, name, site)) for name in names]
     verdicts = [predicate is None or machine.call(predicate, [value], {}, site) for _, value in pairs]

@@ -53,7 +53,7 @@ def _repeated(least: int, most: int, body: Any, text: str, has_own_flags: bool) 
 def _flags(value: Value) -> Value:
     if isinstance(value, Subscript) and value.is_operator:
         one, other = map(_flags, value.args)
-        return one | other
+        return one | other if isinstance(one, int) and isinstance(other, int) else value
     return _FLAGS.get(value.name, value) if isinstance(value, External) else value
 
 
@@ -67,7 +67,7 @@ def _run(pattern: Value, flags: Value, string: Value, others: list[Value], use: 
     flags = _flags(flags)
     if doubt := why_not_data([pattern, flags, string, others], site):
         return doubt
-    if not isinstance(pattern, str) or not isinstance(string, str) or flags & re.DEBUG:
+    if not isinstance(pattern, str) or not isinstance(string, str) or not isinstance(flags, int) or flags & re.DEBUG:
         return Unknown(site)
     step_cost.visited(20 * len(pattern))
     try:
@@ -85,6 +85,9 @@ def _run(pattern: Value, flags: Value, string: Value, others: list[Value], use: 
 def _sub(
     machine: Machine, site: Site, pattern: Value, repl: Value, string: Value, count: Value = 0, flags: Value = 0
 ) -> Value:
+    if not (isinstance(repl, str) and isinstance(string, str) and isinstance(count, int)):
+        return why_not_data([repl, string, count], site) or Unknown(site)
+
     def expand(found: re.Match[str]) -> str:
         step_cost.visited(2 + len(repl) // 8)
         step_cost.scanned(repl.count("\\") * max(end - start for start, end in found.regs))
@@ -95,5 +98,7 @@ def _sub(
 
 @models("re.split")
 def _split(machine: Machine, site: Site, pattern: Value, string: Value, maxsplit: Value = 0, flags: Value = 0) -> Value:
+    if not (isinstance(string, str) and isinstance(maxsplit, int)):
+        return why_not_data([string, maxsplit], site) or Unknown(site)
     parts = _run(pattern, flags, string, [maxsplit], lambda real: real.split(string, maxsplit), site)
     return machine.branches.created(parts)

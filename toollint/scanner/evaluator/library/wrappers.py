@@ -8,7 +8,19 @@ from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import attributes
 from toollint.scanner.evaluator.library.registry import models
-from toollint.scanner.evaluator.values import Bound, Function, Gap, Native, Site, Unknown, Value, alternatives, either
+from toollint.scanner.evaluator.values import (
+    Bound,
+    Class,
+    Function,
+    Gap,
+    Instance,
+    Native,
+    Site,
+    Unknown,
+    Value,
+    alternatives,
+    either,
+)
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
@@ -25,7 +37,9 @@ def _update_wrapper(machine: Machine, site: Site, wrapper: Value, wrapped: Value
     names = dict.fromkeys(["__name__", "__doc__", *(name for each in sources for name in getattr(each, "attrs", ()))])
     for name in names:
         values = [
-            each.attrs.get(name, Gap(site)) if hasattr(each, "attrs") else machine.attribute(each, name, site)
+            each.attrs.get(name, Gap(site))
+            if isinstance(each, Function | Bound | Class | Instance)
+            else machine.attribute(each, name, site)
             for each in sources
         ]
         attributes.store(machine, wrapper, name, values[0] if len(values) == 1 else either(values, site), site)
