@@ -31,8 +31,9 @@ class PartialDefinition:
 def define_partly(draft: Draft, request: ToolRequest) -> PartialDefinition:
     """Return as much of a tool's definition as the source settles. At the least, that is where its parameters are."""
     with suppress(*_FAILURES), request.machine.afresh():
-        if draft.way and (found := _Trials(draft.way, request).run()):
-            return found
+        lacks_function = isinstance(draft.way, FromFunction) and request.signature is None
+    if draft.way and not lacks_function and (found := _Trials(draft.way, request).run()):
+        return found
     parameters = draft.signature.parameters[draft.signature.has_receiver :] if draft.signature else ()
     authoring = Authoring(
         draft.framework.name,

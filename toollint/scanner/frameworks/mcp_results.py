@@ -43,7 +43,7 @@ def with_refused_results(definition: Definition, request: ToolRequest, *, coerce
         return definition
     # The SDK titles a wrapper after the function, or not at all. A model with one field `result` keeps its own title.
     is_wrapped = schema.get("x-fastmcp-wrap-result") or (
-        coerces and schema.get("required") == ["result"] and schema.get("title") in (None, f"{signature.name}Output")
+        coerces and schema.get("required") == ["result"] and schema.get("title") in (None, f"{signature.name!s}Output")
     )
     declared = schema.get("properties", {}).get("result") if is_wrapped else schema
     refused = [
