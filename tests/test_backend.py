@@ -64,7 +64,9 @@ def test_a_bad_tool_leaves_no_artifact_but_installs_editable(tmp_path, name):
     wrapped(root).assert_refused("src/shop/refunds.py:4", "toollint stopped the build")
     editable = wrapped(root, "editable")
     spare = editable.files["shop-1.0.dist-info/extra_metadata/toollint/shop/tools.json"]
-    assert (root / "src/shop/tools.json").read_bytes() == spare
+    expected = json.loads(spare)
+    expected["scan"]["editable"]["root"] = "../.."  # Only the spare copy holds an absolute path.
+    assert json.loads((root / "src/shop/tools.json").read_bytes()) == expected
     assert "shop/tools.json" not in editable.files
 
 

@@ -1,5 +1,7 @@
+import shutil
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -122,3 +124,16 @@ def test_a_refresh_reaches_a_strict_install(tmp_path):
     assert "ContractStale" in evaluate(site, "toollint.load('shop')")
     refresh(root)
     assert evaluate(site, "toollint.load('shop').tools[0].name") == "track"
+
+
+def test_a_captured_projects_contract_goes_stale_with_its_data(root, monkeypatch):
+    refresh(shutil.copytree(Path(__file__).parents[2] / "examples/almanac-server", root))
+    monkeypatch.syspath_prepend(root / "src")
+    monkeypatch.delitem(sys.modules, "almanac_server", raising=False)
+    assert load("almanac_server").tools
+    (root / "src/almanac_server/tables.toml").write_text("")
+    with pytest.warns(UserWarning, match="tables.toml"):
+        load("almanac_server")
+    refresh(root)
+    with pytest.raises(ContractStale, match="toollint capture"):
+        load("almanac_server")
