@@ -349,6 +349,9 @@ class Handle:
     def assign(self, name: str, value: Value) -> None:
         """Note that the scanned code sets an attribute."""
 
+    def escape(self, cause: Unknown) -> None:
+        """Note that code which the scanner does not follow may change it."""
+
 
 def origin(value: Value) -> Value:
     """Return `X` for `X[...]`."""
