@@ -72,7 +72,7 @@ def mutated(source, seed):
     return chance.choice([with_other_tokens, with_other_nodes, with_other_nodes])(shortened(source, chance), chance)
 
 
-def assert_exact_or_loud(catalog):
+def assert_well_formed(catalog):
     for entry in catalog.entries:
         tool = json.loads(json.dumps(entry.spec.to_mcp(), allow_nan=False))
         assert isinstance(tool["name"], str)
@@ -87,7 +87,7 @@ def assert_exact_or_loud(catalog):
 def test_mutated_modules(framework):
     catalogs = [scan(mutated(SOURCES[framework], seed), versions={}) for seed in range(20)]
     for catalog in catalogs:
-        assert_exact_or_loud(catalog)
+        assert_well_formed(catalog)
     assert any(catalog.entries for catalog in catalogs)
 
 

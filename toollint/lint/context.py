@@ -12,6 +12,7 @@ from toollint.lint.invisible import is_blank
 from toollint.lint.phrases import is_placeholder
 from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.runtime.schema import Schema, Subschema, subschemas
+from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
 
 _Result = TypeVar("_Result")
 
@@ -51,6 +52,8 @@ def finding(
     parameter: str | None = None,
 ) -> Finding:
     """Make a finding about some tools. It names each tool and each place once."""
+    if any(entry.is_captured and entry.place and entry.place.file.endswith(CAPTURE_NAME) for entry in entries):
+        remedy += " Do that in the code or data that makes the tool, and run `toollint capture`."
     return Finding(
         check,
         severity,

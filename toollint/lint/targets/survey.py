@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Severity
@@ -11,7 +12,7 @@ from toollint.runtime.export.constructs import Use, uses_in
 from toollint.runtime.export.targets import REFUSED, TARGETS, Limit, Reaction, Target
 from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.runtime.schema import Schema, Subschema
-from toollint.sources.lists.tool_list import ordered_parameters
+from toollint.sources.lists.tool_list import ListedEntry, ordered_parameters
 
 Objection = tuple[str, Reaction]
 """A target's name, perhaps with a remark, and what it does."""
@@ -117,10 +118,14 @@ def requests(context: Context) -> Iterator[OfferedTools]:
 
 
 def _survey(context: Context) -> list[SurveyedTool]:
-    targets = chosen_targets(context)
-    minded = {construct for target in targets for construct in target.constructs}
+    @cache
+    def applying(strict: str | None) -> tuple[list[Target], set[str]]:
+        targets = [target for name, target in TARGETS.items() if name in (*context.settings.targets, strict)]
+        return targets, {construct for target in targets for construct in target.constructs}
+
     tools = []
     for entry in context.catalog.entries:
+        targets, minded = applying(entry.strict_target if isinstance(entry, ListedEntry) else None)
         standard = entry.authoring.standard_schema if entry.authoring else None
         walked = context.nodes(entry.spec.input_schema if standard is None else standard)
         nodes = [node for node in walked if node.is_used]

@@ -29,6 +29,7 @@ _LISTS = ("tools", "functions", *_GEMINI_LISTS)
 _ENVELOPES = ("function", "custom", "toolSpec", "toolConfig", "result")
 _SCHEMAS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters_json_schema", "parameters")
 _OUTPUT_SCHEMAS = ("outputSchema", "output_schema", "responseJsonSchema", "response_json_schema")
+_STRICT_TARGETS = {"parameters": "openai-strict", "input_schema": "anthropic-strict"}
 _SCHEMA_MAPS = {"properties", "patternProperties", "additionalProperties", "$defs", "definitions", "not", "if"}
 _KIND_NAMES = {str: "a string", int: "a whole number", bool: "true or false", list: "an array", dict: "an object"}
 
@@ -53,6 +54,8 @@ class ListedEntry(Entry):
     source_file: str | None = None
     """Where the list says that the tool was defined."""
     source_line: int | None = None
+    strict_target: str | None = None
+    """The strict mode that it asks for with `"strict": true`, known by its shape."""
     is_from_server: bool = False
     """A running server sent it, so it is a copy of a tool that is defined elsewhere."""
 
@@ -169,6 +172,7 @@ class _Reader:
             source_file=self._field(node, "source_file", str),
             source_line=self._field(node, "source_line", int),
             unknown_types=unknown,
+            strict_target=_STRICT_TARGETS.get(key) if node.get("strict") is True else None,
             input_examples=tuple(self._field(node, "input_examples", list) or ()),
         )
 
