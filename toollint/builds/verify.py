@@ -5,7 +5,7 @@ import io
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from toollint.builds.archives import record_hash
@@ -129,7 +129,7 @@ def _matches_record(file: SourceFile, wheel: WheelContents) -> bool:
 def _rescan(modules: list[SourceFile], settings: Json, versions: dict[str, str], declared: Requirements) -> Catalog:
     # The build may have taken the versions from a lock file, which the wheel lacks.
     locked = {name: versions[each.name] for each in FRAMEWORKS if each.name in versions for name in each.distributions}
-    requirements = Requirements((*declared.declared, *locked), locked)
+    requirements = replace(declared, declared=(*declared.declared, *locked), locked=locked)
     return scan_python(modules, scan_settings_from_json(settings), requirements)
 
 

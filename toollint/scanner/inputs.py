@@ -24,6 +24,8 @@ class Requirements:
     """PEP 508 requirements, optional ones included."""
     locked: Mapping[str, str] = field(default_factory=dict)
     """Versions from a lock file, by normalised distribution name."""
+    python: str = field(default="", kw_only=True)
+    """Its `requires-python`, as written."""
 
 
 class FileFilter:

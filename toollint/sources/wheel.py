@@ -64,13 +64,14 @@ def open_wheel(path: Path, *, trusted: bool = True) -> Iterator[WheelContents]:
         if not metadata:
             raise InputError(f"{path}: not a wheel, as it has no .dist-info/METADATA. {remedy}")
         try:
-            declared = BytesHeaderParser().parsebytes(metadata[0].read()).get_all("Requires-Dist", [])
+            headers = BytesHeaderParser().parsebytes(metadata[0].read())
+            declared, python = headers.get_all("Requires-Dist", []), str(headers.get("Requires-Python", ""))
             readers = {
                 _LIBRARY_PREFIX.sub("", member.filename): partial(_read, archive, member)
                 for member in archive.infolist()
                 if not member.is_dir()
             }
-            yield WheelContents(files, Requirements(tuple(map(str, declared))), readers)
+            yield WheelContents(files, Requirements(tuple(map(str, declared)), python=python), readers)
         except OSError as error:
             raise InputError(f"{path}: not a readable wheel ({error.strerror or error}). {remedy}") from error
 

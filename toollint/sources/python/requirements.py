@@ -12,6 +12,7 @@ from toollint.core.files import read_text
 from toollint.core.pyproject import items, read_pyproject, strings, table
 from toollint.scanner.inputs import Requirements
 from toollint.sources.python.locks import locked_versions
+from toollint.sources.python.python_range import requires_python
 
 
 def read_requirements(root: Path) -> Requirements:
@@ -20,7 +21,7 @@ def read_requirements(root: Path) -> Requirements:
     lines = [*_from_pyproject(root, pyproject), *_from_poetry(pyproject), *_from_setup_cfg(root), *_from_setup_py(root)]
     declared = tuple(dict.fromkeys(valid_requirements(lines) if lines else ()))
     admitted = {*declared, *valid_requirements(_from_poetry(pyproject, every_alternative=True))} if lines else set()
-    return Requirements(declared, locked_versions(root, admitted))
+    return Requirements(declared, locked_versions(root, admitted), python=requires_python(root, pyproject))
 
 
 def valid_requirements(lines: Iterable[str]) -> Iterator[str]:
