@@ -25,6 +25,7 @@ from toollint.scanner.evaluator.values import (
     force,
     maybe,
     same,
+    without_repeats,
 )
 
 _T = TypeVar("_T")
@@ -192,7 +193,7 @@ def _merge(states: list[Any], site: Site, is_scope: bool) -> Container:
         step_cost.visited(len(states))
         shared += 1
     rest = {id(item): item for state in states for item in state[shared:]}.values()
-    return first[:shared] + [maybe(item, Unknown(site, CONDITIONAL), site) for item in rest]
+    return first[:shared] + without_repeats([maybe(item, Unknown(site, CONDITIONAL), site) for item in rest])
 
 
 def _deferred_choice(values: list[Value], site: Site) -> Value:

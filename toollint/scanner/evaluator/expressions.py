@@ -27,6 +27,7 @@ from toollint.scanner.evaluator.values import (
     as_unknown,
     gap,
     one_of,
+    without_repeats,
 )
 
 if TYPE_CHECKING:
@@ -220,6 +221,7 @@ def _comprehension(machine: Machine, node: Any, scope: Scope) -> Value:
             machine.branches.choose([partial(take, index, each, cause), lambda: None], site, inner)
 
     produce(0, None)
+    results = without_repeats(results)
     if isinstance(node, ast.DictComp):
         return machine.branches.created(operators.update({}, results, site))
     if isinstance(node, ast.SetComp):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import arithmetic, assignments, definitions, expressions, operators, step_cost, widening
 from toollint.scanner.evaluator.branches import Flow
+from toollint.scanner.evaluator.calls import MAX_SIDE_STEPS, ExhaustedError
 from toollint.scanner.evaluator.values import (
     SCALARS,
     SEQUENCES,
@@ -108,12 +109,19 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
     def step(item: Value) -> Flow:
         if not isinstance(item, Gap):
             return once(item)
+        # Turns that may not happen are dear, and nested ones multiply. Give up early unless they find tools.
+        if machine.host.tools_found() == found and (
+            machine.steps - started > MAX_SIDE_STEPS or (node, MAX_SIDE_STEPS) in machine.too_slow
+        ):
+            machine.too_slow.add((node, MAX_SIDE_STEPS))
+            raise ExhaustedError
         widening.before_any_turn(machine, body, scope, as_unknown(item, site))
         possible = item.options or (as_unknown(item, site),)
         return machine.branches.fork([*(partial(once, each) for each in possible), lambda: Flow.NEXT], scope, site)
 
     flow = Flow.NEXT
     iterable = machine.evaluate(node.iter, scope)
+    started, found = machine.steps, machine.host.tools_found()
     # The body may change the list that it loops over.
     for item in iterable if type(iterable) is list and not gap_in(iterable) else operators.items(iterable, site):
         flow = step(item) if flow is Flow.NEXT else _unless_left(machine, flow, partial(step, item), scope, site)

@@ -421,5 +421,12 @@ def maybe(item: Value, cause: Value, site: Site) -> Gap:
     return item if type(item) is Gap else gap(cause, site, item.options if isinstance(item, Gap) else (item,))
 
 
+def without_repeats(items: list[Value]) -> list[Value]:
+    """Drop each `Gap` that says the same as an earlier one. Otherwise, every branch could double a list's length."""
+    step_cost.copied(4 * len(items))
+    keys = ((each.given, *map(id, each.options)) if type(each) is Gap else index for index, each in enumerate(items))
+    return list(dict(zip(keys, items, strict=True)).values())
+
+
 def force(value: Value) -> Value:
     return value.compute() if isinstance(value, Deferred) else value

@@ -13,6 +13,7 @@ from toollint.scanner.evaluator.values import (
     SCALARS,
     SEQUENCES,
     Class,
+    Container,
     Function,
     Gap,
     Instance,
@@ -52,14 +53,20 @@ def spoil(machine: Machine, value: Value, cause: Unknown) -> None:
     """Mark a container as uncertain: it may have gained, lost or changed any item."""
     site = cause.site
     for container in alternatives(value):
-        if isinstance(container, list | set) and len(container) > _MAX_KEPT:
-            refill(machine.branches.changing(container), [gap(cause, site)])
-        elif isinstance(container, dict):
-            entries = {key: maybe(widened(each, cause), cause, site) for key, each in container.items()}
-            refill(machine.branches.changing(container), entries | {gap(cause, site): gap(cause, site)})
-        elif isinstance(container, list | set):
-            items = [maybe(each, cause, site) for each in container]
-            refill(machine.branches.changing(container), [*items, gap(cause, site)])
+        if not isinstance(container, dict | list | set):
+            continue
+        step_cost.visited(len(container))
+        content: Container
+        if isinstance(container, dict):
+            content = {key: maybe(widened(each, cause), cause, site) for key, each in container.items()}
+            if not any(isinstance(key, Gap) and key.given == cause.given for key in content):
+                content[gap(cause, site)] = gap(cause, site)
+        else:
+            content = [maybe(each, cause, site) for each in container] if len(container) <= _MAX_KEPT else []
+            if all(each.options or each.given != cause.given for each in content):
+                content.append(gap(cause, site))
+        if content != container:
+            refill(machine.branches.changing(container), content)
 
 
 def widened(value: Value, cause: Unknown) -> Value:
