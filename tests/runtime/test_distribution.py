@@ -34,7 +34,7 @@ def test_the_two_distributions_agree():
     )
     assert (small["version"], small["requires-python"]) == (full["version"], full["requires-python"])
     assert small["dependencies"] == [
-        line for line in full["dependencies"] if line.startswith(("jsonschema", "referencing"))
+        line for line in full["dependencies"] if line.startswith(("jsonschema", "referencing", "regex"))
     ]
 
 
@@ -46,7 +46,7 @@ def test_the_code_imports_only_itself_jsonschema_and_the_standard_library():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    assert imported - sys.stdlib_module_names == {"jsonschema", "referencing"}
+    assert imported - sys.stdlib_module_names == {"jsonschema", "referencing", "regex"}
 
 
 @pytest.mark.skipif(Version(version("hatchling")) < Version("1.27"), reason="our own wheels need hatchling 1.27")
@@ -79,7 +79,7 @@ def test_the_example_agent_runs_on_the_runtime_from_a_git_url(tmp_path):
     installed = {
         each["name"].replace("_", "-") for each in json.loads(run(*pip, "list", "--format=json", cwd=tmp_path))
     }
-    of_jsonschema = {"attrs", "jsonschema-specifications", "referencing", "rpds-py", "typing-extensions"}
+    of_jsonschema = {"attrs", "jsonschema-specifications", "referencing", "regex", "rpds-py", "typing-extensions"}
     assert installed - of_jsonschema == {"jsonschema", "pantry-agent", "toollint-runtime"}
     output = run(python, "-m", "pantry_agent", cwd=tmp_path)
     assert "Tools: store_groceries, list_shelf, plan_shopping" in output

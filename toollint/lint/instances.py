@@ -1,11 +1,7 @@
 """Check a value against part of a user's schema, in bounded time and without fetching anything."""
 
 import json
-import math
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from typing import Any
 
@@ -14,14 +10,11 @@ from toollint.runtime.schema import SCALAR_TYPES, Schema
 
 _NOTES = frozenset({"description", "title", "default", "examples", "example", "$schema"})
 _PATTERN_SECONDS = 0.1
-_MOST_REPEATS = 100_000
 _MOST_REVISITS = 2_000
 _MOST_OVERRUNS, _SHORT_SHARE = 10, 0.02
-_MOST_UNIQUE_ITEMS = 500
 _REVISITING = frozenset({"$ref", "$dynamicRef", "$recursiveRef", "unevaluatedItems", "unevaluatedProperties"})
 """The keywords by which one subschema can be applied to one value many times."""
 _MESSAGE_LENGTH = 160
-_REPEAT = re.compile(r"\{(\d+)")
 
 
 @dataclass(frozen=True)
@@ -30,10 +23,6 @@ class Misfit:
 
     reason: str
     is_proved: bool = True
-
-
-class _SlowPatternError(Exception):
-    pass
 
 
 def misfit(context: Context, value: Any, schema: Schema, root: Schema) -> Misfit | None:
@@ -56,21 +45,17 @@ class _Checker:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._keywords: dict[int, set[str]] = {}
+        self._has_one_base: dict[int, bool] = {}
         self._classes: dict[str, Any] = {}
         self._validators: dict[tuple[str, int], Any] = {}
         self._answers: dict[tuple[str, str, int], Misfit | None] = {}
         self._revisits = self._overruns = 0
 
     def misfit(self, value: Any, schema: Schema, root: Schema) -> Misfit | None:
-        if id(root) not in self._keywords:
-            below = {keyword for node in self._context.nodes(root)[1:] for keyword in node.schema}
-            self._keywords[id(root)] = below | (root.keys() & {"patternProperties"})
-        keywords = self._keywords[id(root)]
-        # jsonschema would match `patternProperties` without a time limit, and drop our limits under another `$schema`.
-        if keywords & {"$schema", "$id"} or (
-            "patternProperties" in keywords and isinstance(value, dict | list) and value
-        ):
+        if id(root) not in self._has_one_base:
+            self._has_one_base[id(root)] = not any("$id" in node.schema for node in self._context.nodes(root)[1:])
+        # Below an `$id`, references start from that schema rather than from the root.
+        if not self._has_one_base[id(root)] and '"$' in json.dumps(schema, default=repr):
             return None
         bare = {keyword: each for keyword, each in schema.items() if keyword not in _NOTES}
         try:
@@ -86,18 +71,27 @@ class _Checker:
     def _answer(self, question: str, dialect: str, root: Schema | None) -> Misfit | None:
         from jsonschema.exceptions import best_match
 
+        from toollint.runtime.calls.keywords import applying
+        from toollint.runtime.calls.validators import in_one_dialect
+        from toollint.runtime.patterns.matching import Matcher
+
         self._revisits = 0
+        matcher = Matcher(_PATTERN_SECONDS * self._patience)
+        value, schema = json.loads(question)
         try:
-            error = best_match(self._validator(dialect, root).descend(*json.loads(question)))
-        except _SlowPatternError as slow:
-            self._overruns += 1
-            return Misfit(f"the pattern {shortened(repr(str(slow)))} takes too long to match it", is_proved=False)
+            validator = self._validator(dialect, root)
+            with applying(validator.schema, matcher):
+                error = best_match(validator.descend(value, in_one_dialect(schema)))
         except RecursionError:
             self._overruns += 1
             return None
         except Exception:  # A broken schema can raise anything, and has rules of its own.
             return None
-        if error is None:
+        self._overruns += matcher.has_overrun
+        if matcher.too_slow:
+            pattern = shortened(repr(min(matcher.too_slow)))
+            return Misfit(f"the pattern {pattern} takes too long to match it", is_proved=False)
+        if error is None or matcher.has_guessed:
             return None
         steps = ".".join(map(str, error.absolute_path))
         return Misfit(shortened(f"at '{steps}', {error.message}" if steps else error.message))
@@ -105,21 +99,21 @@ class _Checker:
     def _validator(self, dialect: str, root: Schema | None) -> Any:
         from referencing import Registry
 
+        from toollint.runtime.calls.validators import in_one_dialect
+
         if dialect not in self._classes:
             self._classes[dialect] = self._bounded_class(dialect)
         if (dialect, id(root)) not in self._validators:
-            whole = json.dumps({keyword: each for keyword, each in (root or {}).items() if keyword != "$schema"})
+            whole = json.dumps(in_one_dialect(root or {}))
             self._validators[dialect, id(root)] = self._classes[dialect](json.loads(whole), registry=Registry())
         return self._validators[dialect, id(root)]
 
     def _bounded_class(self, dialect: str) -> Any:
         from jsonschema import validators
 
-        base: Any = validators.validator_for({"$schema": dialect}, default=validators.Draft202012Validator)
+        from toollint.runtime.calls.keywords import bounded
 
-        def typed(validator: Any, types: Any, instance: Any, schema: Schema) -> Any:
-            is_excused = instance is None and schema.get("nullable") is True  # OpenAPI's and Gemini's notation.
-            return None if is_excused else base.VALIDATORS["type"](validator, types, instance, schema)
+        base = bounded(validators.validator_for({"$schema": dialect}, default=validators.Draft202012Validator))
 
         def counted(keyword: str, *arguments: Any) -> Any:
             self._revisits += 1
@@ -127,44 +121,13 @@ class _Checker:
                 raise RecursionError
             return base.VALIDATORS[keyword](*arguments)
 
-        def unique(validator: Any, wanted: Any, instance: Any, schema: Schema) -> Any:
-            is_long = isinstance(instance, list) and len(instance) > _MOST_UNIQUE_ITEMS  # It compares every pair.
-            return None if is_long else base.VALIDATORS["uniqueItems"](validator, wanted, instance, schema)
-
-        keywords = {"type": typed, "pattern": self._pattern, "multipleOf": _multiple_of, "uniqueItems": unique}
-        keywords |= {each: partial(counted, each) for each in base.VALIDATORS.keys() & _REVISITING}
+        keywords = {each: partial(counted, each) for each in base.VALIDATORS.keys() & _REVISITING}
         return validators.extend(base, keywords)  # type: ignore[no-untyped-call]
 
     @property
     def _patience(self) -> float:
         """The fraction of the usual time and step limits to allow. It drops once many checks have hit a limit."""
         return 1 if self._overruns < _MOST_OVERRUNS else _SHORT_SHARE
-
-    def _pattern(self, _validator: Any, pattern: str, instance: Any, _schema: Schema) -> Iterator[Exception]:
-        import regex
-        from jsonschema import ValidationError
-
-        if not isinstance(instance, str):
-            return
-        # Compiling unrolls counted repeats, and has no time limit.
-        if math.prod(max(int(count), 1) for count in _REPEAT.findall(pattern)) > _MOST_REPEATS:
-            return
-        seconds = _PATTERN_SECONDS * self._patience
-        try:
-            # Pydantic's `\w` takes in every script and JavaScript's only ASCII, so a match under either will do.
-            fits = any(regex.search(pattern, instance, flags, timeout=seconds) for flags in (0, regex.ASCII))
-        except TimeoutError:
-            raise _SlowPatternError(pattern) from None
-        if not fits:
-            yield ValidationError(f"{instance!r} does not match {pattern!r}")
-
-
-def _multiple_of(validator: Any, step: float, instance: Any, _schema: Schema) -> Iterator[Exception]:
-    """Divide the numbers as they were written: in binary, 0.3 is no multiple of 0.1."""
-    from jsonschema import ValidationError
-
-    if validator.is_type(instance, "number") and Fraction(str(instance)) % Fraction(str(step)):
-        yield ValidationError(f"{instance!r} is not a multiple of {step!r}")
 
 
 def shortened(text: str) -> str:

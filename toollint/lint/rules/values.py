@@ -27,7 +27,7 @@ def invalid_default(context: Context) -> Iterator[Finding]:
     contract, and, outside a build, in a tool list that has several and hardly ever allows `null`, as some
     generators leave it.
 
-    Formats are not checked. A `pattern` gets a tenth of a second, and one that needs longer is a warning.
+    Formats are not checked. A `pattern` gets a tenth of a second, and one that has no answer by then is a warning.
 
     Bad:
 

@@ -12,6 +12,7 @@ Fault = tuple[tuple[str | int, ...], str]
 _VALUE_LENGTH = 80
 _FORMS_LENGTH = 2_000
 _MOST_CHOICES = 50
+_MOST_SUGGESTIONS = 100
 _TYPES = {"array": "an array", "integer": "an integer", "null": "null", "object": "an object"}
 _RULES = {
     "const": "must be {rule}, not {value}",
@@ -37,12 +38,12 @@ def explain(error: Any) -> Iterator[Fault]:
         yield from (((*path, *below), text) for below, text in rule)
     elif keyword == "required":
         yield from (((*path, name), "is required, but missing") for name in rule if name not in value)
-    elif keyword == "additionalProperties":
-        known, patterns = error.schema.get("properties", {}), error.schema.get("patternProperties", {})
+    elif keyword in ("additionalProperties", "unevaluatedProperties", "unevaluatedItems"):
+        known = error.schema.get("properties", {}) if keyword == "additionalProperties" else {}
         unused = [name for name in known if name not in value]
-        for name in value:
-            if name not in known and not any(re.search(pattern, name) for pattern in patterns):
-                yield (*path, name), f"is not accepted.{suggestion(name, unused) or _accepted(known)}"
+        for count, name in enumerate(rule):  # It carries the keys that are left over.
+            nearest = suggestion(name, unused) if count < _MOST_SUGGESTIONS else ""
+            yield (*path, name), f"is not accepted.{nearest or _accepted(known)}"
     else:
         yield path, _wording(error)
 

@@ -8,15 +8,11 @@ from jsonschema.exceptions import UnknownType
 from referencing.exceptions import Unresolvable
 
 from ..schema import UNIONS, reached
-from .validators import dialect_of, validator_of
 
 
-def drop_strict_nulls(arguments: Any, schema: Mapping[str, Any]) -> Any:
+def drop_strict_nulls(arguments: Any, schema: Mapping[str, Any], validator: Any) -> Any:
     """Return the arguments without each null that stands for an optional property which does not take null."""
-    if not _holds_null(arguments):
-        return arguments
-    with validator_of(schema, dialect_of(schema)) as validator:
-        return _NullDropper(schema, validator).drop(arguments, [schema])
+    return _NullDropper(schema, validator).drop(arguments, [schema])
 
 
 def _holds_null(value: object) -> bool:

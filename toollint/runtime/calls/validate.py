@@ -2,27 +2,21 @@
 
 import json
 import math
-import re
-from collections.abc import Iterator, Mapping
-from fractions import Fraction
-from functools import cache, lru_cache
+from collections.abc import Mapping
 from typing import Any
 
-from jsonschema import ValidationError, validators
 from referencing.exceptions import Unresolvable
 
 from ..errors import ContractError, InvalidArguments
-from ..schema import JSON_TYPES
+from ..patterns.matching import Matcher
 from ..spec import Json, ToolSpec
 from ..varying import without_varying_limits
 from .faults import Fault, explain, path_text, shown
 from .nulls import drop_strict_nulls
-from .validators import dialect_of, validator_of
+from .validators import dialect_of, in_one_dialect, validator_of
 
 _MOST_FAULTS_SHOWN = 100
-_PATTERN_TOKEN = re.compile(r"\\.|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|\$", re.DOTALL)
-# Python's `$` also matches before a final newline, and it spells a named group differently.
-_IN_PYTHON = {"$": r"\Z", r"\z": r"\Z", "(?<": "(?P<"}
+_PATTERN_SECONDS = 0.5
 
 
 def validate(spec: ToolSpec, arguments: object, called: str) -> Json:
@@ -65,30 +59,31 @@ def _plain(value: object, path: tuple[str | int, ...], faults: list[Fault]) -> A
     return value
 
 
-def _without_strict_nulls(arguments: Json, schema: Json) -> Json:
-    def without_patterns(node: Json) -> Json:
-        return {key: value for key, value in node.items() if key != "pattern" or not isinstance(value, str)}
-
-    try:
-        kept: Json = drop_strict_nulls(arguments, schema)
-    except re.error:  # The choice of a union's member met a pattern that `re` cannot read.
-        kept = drop_strict_nulls(arguments, json.loads(json.dumps(schema), object_hook=without_patterns))
-    return kept
-
-
 def _applied(spec: ToolSpec, arguments: Json) -> tuple[Json, list[Fault]]:
     """Return the arguments to pass on, and their faults."""
+    matcher = Matcher(_PATTERN_SECONDS)
+    checked, faults = _judged(spec, arguments, matcher)
+    if faults and matcher.has_guessed:
+        # Under `not` or `oneOf`, it is the guess of a match that refuses a call.
+        matcher.guess = False
+        other, other_faults = _judged(spec, arguments, matcher)
+        if not other_faults:
+            return other, []
+    return checked, faults
+
+
+def _judged(spec: ToolSpec, arguments: Json, matcher: Matcher) -> tuple[Json, list[Fault]]:
     try:
-        schema = without_varying_limits(spec)
-        checked = _without_strict_nulls(arguments, schema)
-        with validator_of(schema, _validator_class(dialect_of(schema))) as validator:
+        schema = in_one_dialect(without_varying_limits(spec))
+        with validator_of(schema, dialect_of(spec.input_schema), matcher) as validator:
+            checked = drop_strict_nulls(arguments, schema, validator)
             return checked, [fault for error in validator.iter_errors(checked) for fault in explain(error)]
     except Unresolvable as error:
         raise ContractError(
             f"The schema of {spec.name!r} refers to {error.ref!r}, which is not in it, and nothing is fetched. "
             "Put that definition under $defs and build the package again."
         ) from None
-    except (re.error, TypeError, AttributeError, ValueError, ArithmeticError, LookupError) as error:
+    except (TypeError, AttributeError, ValueError, ArithmeticError, LookupError) as error:
         raise ContractError(
             f"The schema of {spec.name!r} cannot be applied ({error}). Run `toollint check` on its package."
         ) from error
@@ -100,52 +95,3 @@ def _invalid(called: str, faults: list[Fault]) -> InvalidArguments:
     if len(lines) > _MOST_FAULTS_SHOWN:
         lines[_MOST_FAULTS_SHOWN:] = [f"- and {len(lines) - _MOST_FAULTS_SHOWN} more"]
     return InvalidArguments("\n".join([f"Invalid arguments for {called}:", *lines, "Correct the call."]), unique)
-
-
-@cache
-def _validator_class(base: Any) -> Any:
-    keywords = {**base.VALIDATORS, "type": _type, "pattern": _pattern, "multipleOf": _multiple_of}
-    lenient = {keyword: _unless_nullable(check) for keyword, check in keywords.items()}
-    return validators.extend(base, lenient)  # type: ignore[no-untyped-call]
-
-
-def _unless_nullable(check: Any) -> Any:
-    """Honour `nullable`, by which smolagents, OpenAPI 3.0 and Gemini allow null."""
-
-    def lenient(validator: Any, argument: Any, instance: Any, schema: Json) -> Any:
-        if instance is None and schema.get("nullable") is True:
-            return None
-        return check(validator, argument, instance, schema)
-
-    return lenient
-
-
-def _type(validator: Any, types: Any, instance: Any, _schema: Json) -> Iterator[ValidationError]:
-    """Check `type`, but accept any value for a framework's own type name, such as `audio` or `any`."""
-    names = types if isinstance(types, list) else [types]
-    if not any(name not in JSON_TYPES or validator.is_type(instance, name) for name in names):
-        yield ValidationError("has the wrong type")
-
-
-def _pattern(_validator: Any, pattern: str, instance: Any, _schema: Json) -> Iterator[ValidationError]:
-    if isinstance(instance, str) and (compiled := _compiled(pattern)) and not compiled.search(instance):
-        yield ValidationError("does not match")
-
-
-@lru_cache(maxsize=512)
-def _compiled(pattern: str) -> re.Pattern[str] | None:
-    r"""Return None for syntax that `re` lacks, such as `\p{L}`: refusing every call would be worse than no check."""
-    if "[:" in pattern and re.search(r"\[:\^?[a-z]+:\]", pattern):
-        return None  # `re` would misread a POSIX class rather than refuse it.
-    spelled = pattern if "(?m" in pattern else _PATTERN_TOKEN.sub(lambda hit: _IN_PYTHON.get(hit[0], hit[0]), pattern)
-    try:
-        return re.compile(spelled)
-    except re.error:
-        return None
-
-
-def _multiple_of(_validator: Any, step: float, instance: Any, _schema: Json) -> Iterator[ValidationError]:
-    """Divide the numbers as they were written: in binary, 0.3 is no multiple of 0.1."""
-    is_finite = type(instance) is int or (type(instance) is float and math.isfinite(instance))
-    if is_finite and Fraction(str(instance)) % Fraction(str(step)):
-        yield ValidationError("is not a multiple")

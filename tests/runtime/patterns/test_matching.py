@@ -1,0 +1,107 @@
+import math
+import random
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import jsonschema
+import pytest
+
+from toollint import Contract, InvalidArguments, ToolSpec
+from toollint.runtime.patterns.matching import Matcher
+from toollint.runtime.patterns.sweep import Sweep
+from toollint.runtime.patterns.syntax import parse
+
+WORDS = "^([a-z]+ ?)+$"
+PROSE = "three bags of well rotted leaf mould for the north border " * 3 + "!"
+SLOW = "^(a|aa)+$"
+STALLER = "a" * 200 + "!"
+
+
+def accepts(schema, value):
+    contract = Contract("acme", [ToolSpec("sow", "Sow.", {"type": "object", "properties": {"x": schema}})], "")
+    try:
+        contract.validate("sow", {"x": value})
+    except InvalidArguments:
+        return False
+    return True
+
+
+@pytest.mark.parametrize(
+    ("schema", "value", "expected"),
+    [
+        ({"pattern": WORDS}, PROSE, False),
+        ({"pattern": f"{SLOW}|!$"}, STALLER, True),
+        ({"pattern": f"^(?!{SLOW})a"}, STALLER, True),
+        ({"not": {"pattern": SLOW}}, STALLER, True),
+        ({"not": {"pattern": r"^(a|aa)+\1$"}}, STALLER, True),
+        ({"items": {"pattern": SLOW}}, [f"{STALLER}{n}" for n in range(300)], False),
+        ({"$schema": "http://json-schema.org/draft-07/schema#", "pattern": SLOW}, STALLER, False),
+        ({"propertyNames": {"pattern": SLOW}}, {STALLER: 1}, False),
+        ({"patternProperties": {SLOW: {}}, "additionalProperties": False}, {STALLER: None}, False),
+        ({"allOf": [{"patternProperties": {SLOW: {}}}], "unevaluatedProperties": False}, {STALLER: 1}, False),
+        ({"anyOf": [{"properties": {"a": {"pattern": SLOW}}}]}, {"a": STALLER, "b": None}, False),
+        ({"uniqueItems": True}, [{"bed": n} for n in range(20_000)], True),
+        ({"uniqueItems": True}, [{"a": 1, "b": [2]}, {"b": [2.0], "a": 1}], False),
+        ({"uniqueItems": True}, [1, True, "1", [0], [False], None, "None"], True),
+        ({"patternProperties": {r"^\p{L}+$": {"type": "integer"}}, "additionalProperties": False}, {"ж": 1}, True),
+        ({"patternProperties": {r"^\p{L}+$": {"type": "integer"}}}, {"ж": "one"}, False),
+        ({"patternProperties": {r"^\p{L}+$": {}}, "unevaluatedProperties": False}, {"4": 1}, False),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_a_call_gets_the_right_answer_in_any_thread(schema, value, expected):
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(accepts, schema, value).result() is expected
+
+
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"),
+    [
+        (r"^\p{Script=Greek}\P{L}$", "λ1", "λé"),
+        (r"^\u{1F331}\uD83C\uDF31$", "🌱🌱", "🌱"),
+        (r"^(?<$q>['x])a\k<$q>$", "'a'", "'ax"),
+        (r"^(a)?b\1$", "b", "ab"),
+        (r"^[^]\cJ[]?$", "\n\n", "\n"),
+        (r"^[]a]+\z", "]a", "b"),
+        (r"^[[:alpha:]][\w-.]$", "a-", "1-"),
+        (r"^[a-z&&[^x]]$", "a", "x"),
+        (r"^[a&&|~~[]+$", "&|~[", "b"),
+        (r"(?ix) ^ a b {2} $ # note", "ABb", "a bb"),
+        (r"^\w\d$", "é1", "-1"),
+        (r"^\W$", "é", "e"),
+        (r"(?<=a+)b", "aab", "b"),
+    ],
+)
+def test_each_dialect_is_read(pattern, good, bad):
+    assert [Matcher(5).matches(pattern, text) for text in (good, bad)] == [True, False]
+
+
+def generated(rng, depth):
+    if not depth:
+        return rng.choice(["a", "b", "[ab]", ".", " ", "^", "$", r"\b", "(?<=a)", "(?<!b)", "a*", "[ab]+"])
+    one, other = generated(rng, depth - 1), generated(rng, rng.randrange(depth))
+    repeat = rng.choice(["*", "+", "?", "{2}", "{1,2}", "{2,}"])
+    return rng.choice([one + other, f"(?:{one}|{other})", f"(?:{one}){repeat}", f"(?={one}){other}", f"(?!{one})"])
+
+
+def test_the_sweep_agrees_with_re():
+    rng = random.Random(1)
+    for _ in range(600):
+        pattern = generated(rng, 4)
+        tree = parse(pattern).tree
+        for text in ("".join(rng.choices("ab ", k=length)) for length in range(6)):
+            assert bool(Sweep(text, math.inf).search(tree)) == bool(re.search(pattern, text)), (pattern, text)
+
+
+def test_what_is_unevaluated_agrees_with_jsonschema():
+    rng = random.Random(2)
+    number = {"type": "integer"}
+    leaves = [{"properties": {"a": number}}, {"patternProperties": {"^b": number}}, {"additionalProperties": number}]
+    leaves += [{"prefixItems": [number]}, {"contains": {"type": "string"}}, {"items": number}, {"required": ["a"]}]
+    for _ in range(150):
+        one, two, three, own = rng.choices(leaves, k=4)
+        held = [{keyword: [one, two]} for keyword in ("allOf", "anyOf", "oneOf")]
+        schema = rng.choice([*held, {"if": one, "then": two, "else": three}]) | own
+        schema |= dict.fromkeys(("unevaluatedProperties", "unevaluatedItems"), rng.choice([False, number]))
+        for value in ({"a": 1}, {"a": 1, "b": "x"}, {"b": 1, "c": 2}, [1], [1, "x"], ["x", 2]):
+            assert accepts(schema, value) == jsonschema.Draft202012Validator(schema).is_valid(value), (schema, value)
