@@ -218,7 +218,7 @@ def test_cycles_and_long_chains(tmp_path):
         heirs=typed("heirs", repeated("class C0(BaseModel): pass", "class C@(C#): pass", 1000), "C1000"),
         **stars,
     )
-    assert (tools, unresolved(messages)) == ({}, {"imports", "stars", "rebound", "heirs"})
+    assert (list(tools), unresolved(messages)) == (["rebound"], {"imports", "stars", "heirs"})
 
 
 def mounts(times, prefixes):

@@ -9,11 +9,12 @@ SERVER = 'from fastmcp import FastMCP\nmcp = FastMCP("shop")\n'
 PING = 'def ping(host: str):\n    """Ping a host."""\n'
 
 
-def scan(*parts, settings=None, parse_all=False, **modules):
+def scan(*parts, settings=None, parse_all=False, scripts=(), files=(), **modules):
     texts = {"shop/__init__.py": "", "shop/server.py": "".join(map(dedent, parts))}
     texts |= {f"shop/{name.replace('__', '/')}.py": dedent(text) for name, text in modules.items()}
+    texts.update(files)
     files = [SourceFile(path, f"src/{path}", text.encode) for path, text in texts.items()]
-    return scan_python(files, ScanSettings(**settings or {}), Requirements(), parse_all=parse_all)
+    return scan_python(files, ScanSettings(**settings or {}), Requirements(scripts=scripts), parse_all=parse_all)
 
 
 def found(catalog):

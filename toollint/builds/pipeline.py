@@ -53,6 +53,7 @@ def contract_document(catalog: Catalog, settings: ScanSettings) -> Json:
         "frameworks": dict(sorted(catalog.frameworks.items())),
         "fromJson": [entry.spec.name for entry in catalog.entries if not (entry.authoring or entry.is_captured)],
         "omitted": sorted(catalog.omitted),
+        "scripts": list(catalog.scripts),
         **({"capture": catalog.capture} if catalog.capture else {}),
     }
     return stored.new_document([entry.spec.to_mcp() for entry in catalog.entries], scan)

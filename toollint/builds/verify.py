@@ -14,6 +14,7 @@ from toollint.core.catalog import Catalog
 from toollint.core.config import Profile, scan_settings_from_json
 from toollint.core.errors import InputError
 from toollint.core.findings import Place, Severity
+from toollint.core.pyproject import strings
 from toollint.runtime import ContractError, ContractTooNew, ToolSpec
 from toollint.runtime.contract import stored
 from toollint.runtime.schema import canonical, same_text
@@ -97,7 +98,12 @@ def _verify(file: SourceFile, modules: list[SourceFile], wheel: WheelContents) -
             "omitted": list(omitted),
         } if all(isinstance(each, str) for each in (*versions.values(), *names, *omitted)):
             result.from_json = names
-            catalog = _rescan(modules, settings, versions, wheel.requirements)
+            # A script that only the backend could work out is in the wheel, but was not known to the scan.
+            started = strings(document["scan"].get("scripts"))
+            scripts = tuple(each for each in wheel.requirements.scripts if each in started)
+            catalog = _rescan(modules, settings, versions, replace(wheel.requirements, scripts=scripts))
+            if "scripts" not in document["scan"]:
+                _as_in_0_2(catalog, settings)
             result.servers = catalog.servers
             if "capture" in document["scan"]:
                 try:
@@ -131,6 +137,12 @@ def _rescan(modules: list[SourceFile], settings: Json, versions: dict[str, str],
     locked = {name: versions[each.name] for each in FRAMEWORKS if each.name in versions for name in each.distributions}
     requirements = replace(declared, declared=(*declared.declared, *locked), locked=locked)
     return scan_python(modules, scan_settings_from_json(settings), requirements)
+
+
+def _as_in_0_2(catalog: Catalog, settings: Json) -> None:
+    """0.2.0 marked no tool `conditional`, and recorded only the omissions that `omit` asked for."""
+    catalog.entries = [replace(each, spec=replace(each.spec, conditional=False)) for each in catalog.entries]
+    catalog.omitted = [name for name in catalog.omitted if name in scan_settings_from_json(settings).omit]
 
 
 def _differences(result: Verification, catalog: Catalog, omitted: list[str]) -> Iterator[str]:

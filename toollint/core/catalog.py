@@ -190,7 +190,9 @@ class Catalog:
     """By toolset, for the servers whose instructions are known."""
     dropped_servers: list[DroppedServer] = field(default_factory=list, kw_only=True)
     omitted: list[str] = field(default_factory=list)
-    """Tools left out on purpose, by the `omit` setting."""
+    """Tools left out on purpose: `omit` names them, the source disables them, or no script reaches them."""
+    scripts: tuple[str, ...] = field(default=(), kw_only=True)
+    """The project's scripts from which the scan started."""
     texts: dict[str, str] = field(default_factory=dict)
     """The text of the files that places point into, by the path that reports show."""
     notices: list[Notice] = field(default_factory=list)

@@ -1,6 +1,7 @@
 """Build the catalog: define each tool that was found, or report why that is impossible and what to do."""
 
 import json
+from collections import defaultdict
 from dataclasses import replace
 
 from toollint.core.catalog import Catalog, Doubt, Entry, Proved
@@ -15,10 +16,11 @@ from toollint.scanner.inputs import FileFilter
 from toollint.scanner.partial import PartialDefinition, define_partly
 from toollint.scanner.registration.drafts import Draft
 from toollint.scanner.registration.host import ScanHost
-from toollint.scanner.registration.placement import Placed
+from toollint.scanner.registration.placement import NOT_TOOLS, Placed, Standing
 
 CAPTURE_FIRST = "Run `toollint capture` to record what the running code lists."
 _MAX_COMPARED = 16
+_MAX_NAMED = 8
 
 
 class Assembler:
@@ -26,34 +28,62 @@ class Assembler:
         self._host, self._settings, self._versions = host, settings, versions
         self._selection = FileFilter(settings.include, settings.exclude)
         self.catalog = Catalog()
+        self.fates: dict[Draft, str] = {}
+        """What became of each draft."""
 
     def add(self, placed: list[Placed]) -> None:
-        groups: dict[object, list[Placed]] = {}
+        groups: dict[object, list[Placed]] = defaultdict(list)
+        unreached: dict[str, list[Placed]] = defaultdict(list)
         for each in sorted(placed, key=_order):
             site = each.draft.definition_site
-            if (
-                each.draft.options.get("enabled") is not False
-                and site.module.file
-                and self._selection.takes(site.module.file.path)
-            ):
-                is_named = isinstance(each.name, str)
-                groups.setdefault((each.toolset or site.node, each.name) if is_named else site.node, []).append(each)
+            if each.standing in NOT_TOOLS:
+                self._settle([each], each.standing.name.lower())
+            elif not (site.module.file and self._selection.takes(site.module.file.path)):
+                self._settle([each], "excluded")
+            elif each.draft.options.get("enabled") is False:
+                self._omit([each])
+            elif each.standing is Standing.UNREACHED and _label(each) not in self._settings.omit:
+                unreached[each.draft.site.module.name].append(each)
+            else:
+                groups[(each.toolset or site.node, each.name) if isinstance(each.name, str) else site.node].append(each)
         for group in groups.values():
             certain = [each for each in group if not each.draft.is_tentative]
-            if group := certain or [each for each in group if each.draft.signature or isinstance(each.name, str)]:
-                self._add_one_name(group)
+            kept = certain or [each for each in group if each.draft.signature or isinstance(each.name, str)]
+            self._settle(group, "superseded" if kept else "behind a flag that is off")
+            if kept:
+                self._add_one_name(kept)
+        for module, group in unreached.items():
+            self._omit(group)
+            self.catalog.findings.append(_unreached(module, group))
+
+    def report_lost(self, drafts: list[Draft]) -> None:
+        """Turn any draft that the steps before have dropped into an error."""
+        for draft in (each for each in drafts if each not in self.fates):
+            label = _label(Placed(draft, draft.name, None))
+            message = f"The scan lost track of '{label}'."
+            self.catalog.findings.append(finding := unresolved(message, [draft.site.place], CAPTURE_FIRST, [label]))
+            self.catalog.doubts.append(Doubt(finding, draft.framework.name))
+
+    def _settle(self, group: list[Placed], fate: str) -> None:
+        self.fates.update({each.draft: fate for each in group})
+
+    def _omit(self, group: list[Placed]) -> None:
+        self._settle(group, "omission")
+        self.catalog.omitted += sorted(set(map(_label, group)).difference(self.catalog.omitted))
 
     def _add_one_name(self, group: list[Placed]) -> None:
         if (label := _label(group[0])) in self._settings.omit:
-            self.catalog.omitted += [label] if label not in self.catalog.omitted else []
+            self._omit(group)
             return
         try:
             made = self._distinct(group)
         except UnprovedError as error:
             self._report(group, error)
             return
+        self._settle(group, "entry")
+        is_conditional = all(each.standing is Standing.CONDITIONAL for each in group)
         for entry, definition in made:
-            self.catalog.entries.append(entry)
+            self.catalog.entries.append(replace(entry, spec=replace(entry.spec, conditional=is_conditional)))
             if definition.output_doubt and (place := entry.place):
                 message = f"'{label}' has no output schema in the contract: {definition.output_doubt}"
                 remedy = f"{CAPTURE_FIRST} Or return a type that the package defines, or give the output schema."
@@ -142,6 +172,7 @@ class Assembler:
         if tools:
             known = self._partly(group)
             doubt = replace(doubt, entry=_entry(placed, known.definition), is_named=is_named, proved=known.proved)
+        self._settle(group, "finding")
         self.catalog.findings.append(finding)
         self.catalog.doubts.append(doubt)
 
@@ -152,6 +183,16 @@ def _first_unknown(*values: object) -> Unknown | None:
 
 def unresolved(message: str, places: list[Place], remedy: str, tools: list[str]) -> Finding:
     return Finding("unresolved", Severity.ERROR, message, tools, places=places, remedy=remedy)
+
+
+def _unreached(module: str, group: list[Placed]) -> Finding:
+    names = list(dict.fromkeys(map(_label, group)))
+    shown = ", ".join(f"'{name}'" for name in names[:_MAX_NAMED]) + (" and others" if names[_MAX_NAMED:] else "")
+    message = f"No script reaches the code in `{module}` that registers {shown}, so the contract leaves that out."
+    remedy = "Import the module and call its registering function before the server starts, or delete the code."
+    return Finding(
+        "unreached_tool", Severity.WARNING, message, names, places=[group[0].draft.site.place], remedy=remedy
+    )
 
 
 def _as_json(spec: ToolSpec, placed: Placed) -> str:

@@ -18,7 +18,7 @@ class SourceFile:
 
 @dataclass(frozen=True)
 class Requirements:
-    """What a project says about the versions of its dependencies."""
+    """What a project says about its dependencies and its commands."""
 
     declared: tuple[str, ...] = ()
     """PEP 508 requirements, optional ones included."""
@@ -26,6 +26,8 @@ class Requirements:
     """Versions from a lock file, by normalised distribution name."""
     python: str = field(default="", kw_only=True)
     """Its `requires-python`, as written."""
+    scripts: tuple[str, ...] = field(default=(), kw_only=True)
+    """What its commands call, sorted, each as `module:name`."""
 
 
 class FileFilter:

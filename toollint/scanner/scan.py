@@ -12,6 +12,7 @@ from toollint.core.findings import Finding, Severity
 from toollint.core.pyproject import requirement_name
 from toollint.scanner.assemble import CAPTURE_FIRST, Assembler, unresolved
 from toollint.scanner.definition.record import Framework, ServerClass
+from toollint.scanner.discovery.reach import Reach
 from toollint.scanner.discovery.survey import Survey, entry_words
 from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.frameworks import FRAMEWORKS, MARKERS, NAMES
@@ -21,7 +22,7 @@ from toollint.scanner.registration.decorator_setting import UNCHANGED
 from toollint.scanner.registration.drafts import Toolset
 from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
-from toollint.scanner.registration.placement import outermost, own_servers, place_tools, server_instructions
+from toollint.scanner.registration.placement import NOT_TOOLS, outermost, own_servers, place_tools, server_instructions
 
 
 def scan_python(
@@ -31,20 +32,23 @@ def scan_python(
     _check(settings)
     modules, selection = Modules(files), FileFilter(settings.include, settings.exclude)
     survey = Survey(modules)
-    frameworks = _choose_modules(survey, modules, settings, requirements)
+    frameworks, scripts = _choose_modules(survey, modules, settings, requirements)
     host = ScanHost(modules, frameworks, settings)
     with _room_to_walk():
         explorer = Explorer(host, survey)
-        explorer.run()
-        placed, labels = place_tools(host, list(declared_tools(host, explorer)))
-        used = dict.fromkeys(each.draft.framework for each in placed)
+        explorer.run(scripts)
+        declared = list(declared_tools(host, explorer))
+        drafts = [*host.registry.drafts, *declared]
+        placed, labels = place_tools(host, explorer, Reach(modules, survey, scripts), declared)
+        used = dict.fromkeys(each.draft.framework for each in placed if each.standing not in NOT_TOOLS)
         versions = {each: _version(each, settings, requirements, host) for each in used}
         assembler = Assembler(host, settings, {each: release for each, (_, release) in versions.items()})
         assembler.add(placed)
+        assembler.report_lost(drafts)
         assembler.catalog.instructions = server_instructions(labels)
-    for name, file in modules.files.items() if parse_all else ():
-        if name not in modules.loaded and selection.takes(file.path):
-            modules.parse(file)
+        for name, file in modules.files.items() if parse_all else ():
+            if selection.takes(file.path):
+                modules.check_syntax(name)
     catalog = assembler.catalog
     catalog.frameworks = {each.name: versions[each][0] for each in FRAMEWORKS if each in used and each is not MARKERS}
     abandoned, rewritten = list(_abandoned_blocks(modules, host, selection)), list(_rewritten_servers(labels))
@@ -52,7 +56,7 @@ def scan_python(
     catalog.findings[:0] = sorted(faults, key=lambda fault: (fault.places[0].file, fault.places[0].line or 0))
     catalog.findings += (doubt.finding for doubt in rewritten)
     catalog.doubts = [*map(Doubt, abandoned), *catalog.doubts, *rewritten]
-    catalog.servers = own_servers(host, labels)
+    catalog.servers, catalog.scripts = own_servers(host, labels), scripts
     catalog.texts = _texts(catalog, modules)
     return catalog
 
@@ -106,8 +110,8 @@ def _check(settings: ScanSettings) -> None:
 
 def _choose_modules(
     survey: Survey, modules: Modules, settings: ScanSettings, requirements: Requirements
-) -> list[Framework]:
-    """Mark the modules from which the walk starts, and return the frameworks that the package uses."""
+) -> tuple[list[Framework], tuple[str, ...]]:
+    """Mark the modules to walk. Return the package's frameworks and, if it may make a server, its scripts."""
     required = set(map(requirement_name, requirements.declared))
     frameworks, servers, others = [], [], []
     for framework in FRAMEWORKS:
@@ -132,7 +136,8 @@ def _choose_modules(
     others += survey.mentioning(name.rpartition(".")[2] for name in settings.decorators)
     # Modules that make servers go first, as in a real run: those that use a server may import it in a cycle.
     modules.wanted = dict.fromkeys([*sorted(servers), *sorted(others)])
-    return frameworks
+    modules.installed.update(package.partition(".")[0] for each in frameworks for package in each.packages)
+    return frameworks, requirements.scripts if servers else ()
 
 
 def _file_faults(modules: Modules, selection: FileFilter) -> Iterator[Finding]:

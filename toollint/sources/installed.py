@@ -15,6 +15,7 @@ from toollint.core.pyproject import requirement_name
 from toollint.scanner import Requirements, SourceFile
 from toollint.sources.lists.stored_contract import read_contracts
 from toollint.sources.python.layout import enclosing_project, select_path, select_project
+from toollint.sources.python.scripts import scripts_in
 from toollint.sources.python.source import read_project, read_python_path, scan_selection
 from toollint.sources.reader import SourceArgument, SourceContents
 from toollint.sources.wheel import read_shipped
@@ -98,4 +99,5 @@ def _requirements(distribution: importlib.metadata.Distribution | None) -> Requi
     for name in map(requirement_name, declared):
         for installed in importlib.metadata.distributions(name=name):
             locked.setdefault(name, installed.version)
-    return Requirements(declared, locked)
+    scripts = scripts_in((distribution and distribution.read_text("entry_points.txt")) or "")
+    return Requirements(declared, locked, scripts=scripts)

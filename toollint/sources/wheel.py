@@ -17,6 +17,7 @@ from toollint.core.errors import InputError
 from toollint.core.files import MAX_BYTES
 from toollint.scanner import Requirements, SourceFile, scan_python
 from toollint.sources.lists.stored_contract import read_contracts
+from toollint.sources.python.scripts import scripts_in
 from toollint.sources.python.walk import is_test_file
 from toollint.sources.reader import SourceArgument, SourceContents
 
@@ -25,7 +26,7 @@ MAX_UNPACKED_BYTES = 512 * 1024 * 1024
 _BOMB_RATIO = 100
 _DENSE_CODE_BYTES = 4 * 1024 * 1024
 _DENSE_BYTES = 64 * 1024 * 1024
-_READ = (".py", "tools.json", ".dist-info/METADATA", ".dist-info/RECORD")
+_READ = (".py", "tools.json", ".dist-info/METADATA", ".dist-info/RECORD", ".dist-info/entry_points.txt")
 _LIBRARY_PREFIX = re.compile(r"^[^/]+\.data/(?:purelib|platlib)/")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, RuntimeError, ValueError)
 
@@ -33,7 +34,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplemen
 @dataclass(frozen=True)
 class WheelContents:
     files: list[SourceFile]
-    """Its modules, possible contracts, METADATA and RECORD."""
+    """Its modules, possible contracts, METADATA, RECORD and entry_points.txt."""
     requirements: Requirements
     readers: Mapping[str, Callable[[], bytes]]
     """A reader for each of its files, data included, by the path that it is installed under."""
@@ -71,7 +72,9 @@ def open_wheel(path: Path, *, trusted: bool = True) -> Iterator[WheelContents]:
                 for member in archive.infolist()
                 if not member.is_dir()
             }
-            yield WheelContents(files, Requirements(tuple(map(str, declared)), python=python), readers)
+            entry_points = readers.get(metadata[0].path.replace("/METADATA", "/entry_points.txt"), bytes)
+            scripts = scripts_in(entry_points().decode(errors="replace"))
+            yield WheelContents(files, Requirements(tuple(map(str, declared)), scripts=scripts, python=python), readers)
         except OSError as error:
             raise InputError(f"{path}: not a readable wheel ({error.strerror or error}). {remedy}") from error
 

@@ -108,6 +108,56 @@ MANUALS = {
         '''Count the snails that were caught in the garden's traps last night.'''
     ```
     """,
+    "unreached_tool": """A script starts the server, and nothing that it can reach registers this tool.
+
+    Nothing imports the tool's module, or nothing calls the function that registers it, so clients never see the tool.
+    The contract leaves it out and records its name among the omissions. It is a warning, since the code may be dead on
+    purpose: delete it, or list the tool in `omit`. If something outside the package does load it, run
+    `toollint capture`, and the tools that it lists go into the contract.
+
+    Where the scan cannot be sure, as when a module's name is computed, it marks the tool `conditional` instead.
+    A library's tools need no script, nor do those of a second server or of a `python -m` entry.
+
+    With:
+
+    ```toml
+    [project.scripts]
+    garden = "garden:main"
+    ```
+
+    Bad:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+
+    server = FastMCP("garden")
+
+    def add_traps():
+        @server.tool()
+        def count_snails() -> int:
+            '''Count the snails that were caught in the garden's traps last night.'''
+
+    def main():
+        server.run()
+    ```
+
+    Good:
+
+    ```python
+    from mcp.server.fastmcp import FastMCP
+
+    server = FastMCP("garden")
+
+    def add_traps():
+        @server.tool()
+        def count_snails() -> int:
+            '''Count the snails that were caught in the garden's traps last night.'''
+
+    def main():
+        add_traps()
+        server.run()
+    ```
+    """,
     "stray_file": """A JSON file in `tools/` is not read, because it is no tool list or must not be published.
 
     Another program's manifest, such as `package.json`, is a warning. A definition that git ignores, or that the sdist's

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from collections.abc import Container
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -24,8 +25,8 @@ class _NameUses:
 
 
 class Relevance:
-    def __init__(self, entry_words: set[str]) -> None:
-        self._entry_words = entry_words
+    def __init__(self, entry_words: set[str], wanted: Container[str]) -> None:
+        self._entry_words, self._wanted = entry_words, wanted
         self.callables = set(entry_words)
         """Names that make or register tools when they are called, used as a decorator or subclassed."""
         self.objects: set[str] = set()
@@ -86,7 +87,7 @@ class Relevance:
         """Return the functions that may lead to a tool, and their callers, which show what arguments they get."""
         while True:
             before = len(self._mattering)
-            found = [function for function in self.functions if self.matters(function)]
+            found = [each for each in self.functions if each.scope.module.name in self._wanted and self.matters(each)]
             self._mattering.update(found)
             for function in found:
                 owner, name = function.scope.owner, called_as(function)

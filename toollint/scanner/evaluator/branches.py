@@ -1,6 +1,7 @@
 """Follow both sides of a condition that is decided at run time, and merge what they changed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import partial
@@ -9,6 +10,7 @@ from operator import is_not
 from typing import Any, TypeVar
 
 from toollint.scanner.evaluator import step_cost
+from toollint.scanner.evaluator.conditions import Condition, Route, sides
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
     MAX_OPTIONS,
@@ -51,6 +53,9 @@ class _Branch:
     """The earlier content of each container that the branch changed but did not create."""
     checkpoints: list[_State] | None = None
     """Set only for the body of a `try`: the state at each point where it may raise."""
+    condition: Condition | None = None
+    is_import: bool = False
+    """It is the top level of a module, which the branches around the import do not put in doubt."""
 
 
 class Branches:
@@ -58,10 +63,68 @@ class Branches:
 
     def __init__(self) -> None:
         self._open: list[_Branch] = []
+        self.origin = Condition()
+        """The module or the explored function that is running."""
+
+    @property
+    def _own(self) -> list[_Branch]:
+        """The branches that were opened since the innermost import began."""
+        for index in range(len(self._open), 0, -1):
+            if self._open[index - 1].is_import:
+                return self._open[index:]
+        return self._open
 
     @property
     def in_doubt(self) -> bool:
-        return any(branch.checkpoints is None for branch in self._open)
+        return any(branch.checkpoints is None for branch in self._own)
+
+    @property
+    def route(self) -> Route:
+        return self.origin, *(branch.condition for branch in self._own if branch.condition)
+
+    def exits(self) -> None:
+        if (innermost := self.route[-1]).sides:
+            innermost.is_fatal = True
+
+    def may_fail_to_import(self) -> bool:
+        """Make the rest of the innermost `try` conditional. Return False if there is none."""
+        guard = next((branch for branch in reversed(self._open) if branch.checkpoints is not None), None)
+        if guard and not guard.condition:
+            guard.condition = sides(1)[0]
+            self._checkpoint(self._open)
+        return guard is not None
+
+    def importing(self, origin: Condition, body: Callable[[list[_Branch]], None]) -> Callable[[], None]:
+        """Run a module's top level. Return a function that redoes its changes to shared data, if they get undone."""
+        saved, self.origin = self.origin, origin
+        is_undoable = any(not each.is_import for each in self._open)
+        try:
+            with self._inside(branch := _Branch(is_import=True)):
+                body(self._open if is_undoable else [])
+        finally:
+            self.origin = saved
+        changes = [(container, before, container.copy()) for container, before in branch.before.values()]
+
+        def redo() -> None:
+            for container, before, after in changes:
+                if container == before:
+                    refill(self.changing(container), after)
+
+        return redo
+
+    @contextmanager
+    def _inside(self, branch: _Branch) -> Iterator[None]:
+        """Open a branch whose changes stay, as changes of the branch around it."""
+        self._open.append(branch)
+        try:
+            yield
+        finally:
+            self._open.pop()
+            if self._open:
+                outer = self._open[-1]
+                changed = {key: each for key, each in branch.before.items() if key not in outer.created}
+                outer.before = changed | outer.before
+                outer.created.update(branch.created)
 
     def swap(self, opened: list[_Branch]) -> list[_Branch]:
         """Replace the stack of open branches, and return the old one."""
@@ -82,7 +145,7 @@ class Branches:
 
     def fork(self, paths: Sequence[Callable[[], Flow]], scope: Scope | None, site: Site) -> Flow:
         """Run each path from the present state, then merge their effects. What they disagree on becomes unknown."""
-        outcomes = [self._try(path) for path in paths]
+        outcomes = [self._try(path, side) for path, side in zip(paths, sides(len(paths)), strict=True)]
         flow, changed = Flow.RAISE, {}
         for path_flow, after in outcomes:
             flow |= path_flow
@@ -112,19 +175,12 @@ class Branches:
     def attempt(self, body: Callable[[], Flow], scope: Scope, site: Site) -> tuple[Flow, Callable[[], None] | None]:
         """Run the body of a `try`. If it may raise, also return a function that restores the state at that point."""
         checkpoints: list[_State] = []
-        self._open.append(branch := _Branch(checkpoints=checkpoints))
-        try:
+        with self._inside(branch := _Branch(checkpoints=checkpoints)):
             flow = body()
-        finally:
-            self._open.pop()
-            if self._open:
-                outer = self._open[-1]
-                outer.before = {
-                    key: each for key, each in branch.before.items() if key not in outer.created
-                } | outer.before
-                outer.created.update(branch.created)
 
         def rewind() -> None:
+            if branch.condition:
+                branch.condition.sides.append(self.route[-1])  # The handler that calls this.
             for key, (container, before) in branch.before.items():
                 states = [state[key][1] if key in state else before for state in checkpoints]
                 if len(checkpoints) == _MAX_CHECKPOINTS:
@@ -135,16 +191,20 @@ class Branches:
 
     def may_raise(self) -> None:
         """Note the present state for each enclosing `try`."""
-        for depth, branch in enumerate(self._open):
+        self._checkpoint(self._own)
+
+    def _checkpoint(self, opened: list[_Branch]) -> None:
+        for depth, branch in enumerate(opened):
             if branch.checkpoints is not None and len(branch.checkpoints) < _MAX_CHECKPOINTS:
-                changed = {key: each for inner in reversed(self._open[depth:]) for key, each in inner.before.items()}
+                changed = {key: each for inner in reversed(opened[depth:]) for key, each in inner.before.items()}
                 branch.before = {key: each for key, each in changed.items() if key not in branch.created}
                 branch.checkpoints.append({key: (each, _copy(each)) for key, (each, _) in branch.before.items()})
 
-    def _try(self, path: Callable[[], Flow]) -> tuple[Flow, _State]:
-        self._open.append(branch := _Branch())
+    def _try(self, path: Callable[[], Flow], side: Condition) -> tuple[Flow, _State]:
+        self._open.append(branch := _Branch(condition=side))
         try:
             flow = path()
+            side.is_fatal |= flow is Flow.RAISE
             return flow, {key: (container, _copy(container)) for key, (container, _) in branch.before.items()}
         finally:
             self._open.pop()

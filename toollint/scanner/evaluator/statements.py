@@ -19,6 +19,7 @@ from toollint.scanner.evaluator.values import (
     Scope,
     Site,
     Unknown,
+    Unordered,
     Value,
     as_unknown,
     gap_in,
@@ -117,7 +118,12 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
             raise ExhaustedError
         widening.before_any_turn(machine, body, scope, as_unknown(item, site))
         possible = item.options or (as_unknown(item, site),)
-        return machine.branches.fork([*(partial(once, each) for each in possible), lambda: Flow.NEXT], scope, site)
+        return machine.branches.fork([*(partial(once, each) for each in possible), partial(omit, item)], scope, site)
+
+    def omit(item: Gap) -> Flow:
+        if isinstance(item, Unordered):  # This turn is sure to come, only not now.
+            machine.branches.exits()
+        return Flow.NEXT
 
     flow = Flow.NEXT
     iterable = machine.evaluate(node.iter, scope)

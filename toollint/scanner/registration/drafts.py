@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from toollint.scanner.definition.record import Framework, ServerClass, Way
+from toollint.scanner.evaluator.conditions import Route
 from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
 
@@ -26,6 +27,8 @@ class Draft(Handle):
     """Why the tool cannot be worked out, if that is already clear when it is registered."""
     override: Unknown | None = None
     """Set if a subclass overrides how the framework makes the schema."""
+    routes: list[Route] = field(default_factory=list)
+    """It is registered, or listed, if one of these is taken."""
     is_conditional: bool = False
     is_tentative: bool = False
     """It was found in a block that runs only if a flag is changed from its value in the source."""
@@ -69,6 +72,7 @@ class Mounted:
     prefix: Value
     """What goes before each tool's name, with the separator."""
     names: Value
+    route: Route = ()
 
 
 @dataclass(eq=False, repr=False)
@@ -83,6 +87,9 @@ class Toolset(Handle):
     is_mounted: bool = False
     made_in: list[ast.AST] = field(default_factory=list)
     """The outermost function that was running when it was made, if any."""
+    route: Route = ()
+    starts: list[tuple[str, Site, Route]] = field(default_factory=list)
+    """Each use of a method that serves it, such as `run`."""
     rewritten_at: Site | None = None
     """Where the package may edit the server's tools after it has registered them."""
 

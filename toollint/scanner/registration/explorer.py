@@ -1,7 +1,8 @@
-"""Walk everything in a package that may register a tool: modules, then the functions that no module calls."""
+"""Walk everything in a package that may register a tool: its scripts, its other modules, then uncalled functions."""
 
 import ast
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 
 from toollint.scanner.definition.record import FromFields, FromFunction, ListHandler, ServerClass, Way
@@ -10,6 +11,7 @@ from toollint.scanner.discovery.survey import Survey
 from toollint.scanner.evaluator import operators
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.conditions import Condition, Route, sides
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import (
     MISSING,
@@ -18,6 +20,7 @@ from toollint.scanner.evaluator.values import (
     Class,
     External,
     Function,
+    Gap,
     Instance,
     Keywords,
     Module,
@@ -25,6 +28,7 @@ from toollint.scanner.evaluator.values import (
     Site,
     Subscript,
     Unknown,
+    Unordered,
     Value,
     alternatives,
     as_unknown,
@@ -43,23 +47,65 @@ class Explorer:
         self._instances: dict[Class, Value] = {}
         self._explored: set[tuple[ast.AST, Class | None]] = set()
         self._exported: set[str] = set()
+        self.scripts: set[Condition] = set()
+        self.origins: set[Condition] = set()
+        """Each call or import that the explorer made itself, in place of an outside caller."""
 
-    def run(self) -> None:
+    def run(self, scripts: Sequence[str]) -> None:
+        modules = self._machine.modules
+        modules.is_in_script = True
+        for script in scripts:
+            name, _, target = script.partition(":")
+            if name in modules.files:
+                self._run_script(name, target)
+        modules.is_in_script = False
+        if self._host.registry.listings and any(toolset.starts for toolset, _, _ in self._host.registry.listings):
+            # Ask now, before a module that the script never imports can add to the answer.
+            self._note_all_names()
+            self._explore_functions()
+            self._ask_handlers()
         self._load_modules()
         steps = (self._explore_functions, self._build_wrapping_classes, self._ask_handlers, self._replay_skipped)
         while any(step() for step in steps):
             self._load_modules()
 
+    def _run_script(self, name: str, target: str) -> None:
+        machine = self._machine
+        self.scripts.add(origin := self._new_origin())
+        with machine.afresh():
+            callee: Value = machine.modules.run(machine, name, None)
+        if not isinstance(callee, Module) or not (body := machine.modules.tree(name).body):
+            return
+        site = Site(body[-1], callee)
+        # If it is too long, the functions that it would have called are explored one by one.
+        with suppress(ExhaustedError, RecursionError), machine.afresh():
+            machine.branches.origin = origin
+            for part in filter(None, target.split(".")):
+                callee = machine.attribute(callee, part, site)
+            self._call(callee if isinstance(callee, Bound | Function) else None, site, keep_defaults=True)
+
+    def _new_origin(self, site: Site | None = None) -> Condition:
+        self._machine.branches.origin = origin = Condition(site)
+        self.origins.add(origin)
+        return origin
+
+    def _note_all_names(self) -> None:
+        for module in list(self._machine.modules.loaded.values()):
+            self._note_names(module)
+
     def _load_modules(self) -> None:
         """Walk the wanted modules, then any module that imports a server, decorator or tool class from them."""
         modules, relevance = self._machine.modules, self._host.relevance
         while True:
-            modules.load_wanted(self._machine)
-            for module in list(modules.loaded.values()):
-                self._note_names(module)
-            relevance.spread()
+            for name in list(modules.wanted):
+                if name not in modules.loaded or not modules.imports[name].ways:
+                    self._new_origin()
+                    with self._machine.afresh():
+                        modules.run(self._machine, name, None)
+            self._note_all_names()
+            found_functions = relevance.spread()
             names = self._exported | relevance.objects
-            for function in relevance.functions:
+            for function in found_functions:
                 if isinstance(function.scope.owner, Class) and self._host.matters(function):
                     names |= {function.scope.owner.name, *(each.name for each in function.scope.owner.subclasses)}
             sources = [
@@ -67,7 +113,7 @@ class Explorer:
                 for name, module in modules.loaded.items()
                 if not names.isdisjoint(module.scope.names) or module.scope.stars
             ]
-            if not (found := self._survey.dependents(sources, names, modules.loaded)):
+            if not (found := self._survey.dependents(sources, names, modules.wanted)):
                 return
             modules.wanted.update(dict.fromkeys(sorted(found)))
 
@@ -152,15 +198,18 @@ class Explorer:
         return asked
 
     def _attempt(self, action: Callable[[], object], site: Site) -> None:
+        saved = self._machine.branches.origin
+        self._new_origin(site)
         try:
             with self._machine.afresh():
                 action()
         except (ExhaustedError, RecursionError):
             self._machine.modules.abandoned.append(site)
+        self._machine.branches.origin = saved
 
-    def _call(self, callee: Value, site: Site) -> None:
+    def _call(self, callee: Value, site: Site, *, keep_defaults: bool = False) -> None:
         if isinstance(signature := read_signature(self._machine, callee, site), Signature):
-            self._machine.call(callee, *self._arguments(signature, keep_defaults=False), site)
+            self._machine.call(callee, *self._arguments(signature, keep_defaults=keep_defaults), site)
 
     def instance(self, cls: Class) -> Value:
         """Return the instance that a caller gets by passing only what is required."""
@@ -253,20 +302,28 @@ def _receivers(function: Function) -> Iterator[Class | None]:
 def _note_listed(registry: Registry, toolset: Toolset, result: Value, site: Site) -> None:
     """Record the answer of a `list_tools` handler. An item that cannot be worked out becomes an unresolved tool."""
     listing = next(each for each in toolset.record.methods.values() if isinstance(each, ListHandler))
-    for item in _listed(result, listing, site):
+    for item, route in _listed(result, listing, site, ()):
+        if isinstance(item, dict):
+            item = registry.construct(toolset.framework, listing.item, None, [], item, site)
         if isinstance(item, Draft):
+            item.routes = [*item.routes, route] if item.is_listed else [route]
             item.is_served, item.is_listed = False, True
-        elif isinstance(item, dict):
-            registry.construct(toolset.framework, listing.item, None, [], item, site)
         elif item is not None:
             registry.add(Draft(toolset.framework, None, site, doubt=as_unknown(item, site)), toolset)
 
 
-def _listed(result: Value, listing: ListHandler, site: Site) -> Iterator[Value]:
-    for each in alternatives(result):
+def _listed(result: Value, listing: ListHandler, site: Site, before: Route) -> Iterator[tuple[Value, Route]]:
+    for each, route in _choices(result, before):
         if isinstance(each, Call) and each.name.endswith(f".{listing.envelope}") and "tools" in each.kwargs:
-            yield from _listed(each.kwargs["tools"], listing, site)
+            yield from _listed(each.kwargs["tools"], listing, site, route)
         elif isinstance(each, dict) and "tools" in each:
-            yield from _listed(each["tools"], listing, site)
+            yield from _listed(each["tools"], listing, site, route)
         elif each is not None:
-            yield from (handle_of(option) for item in operators.items(each, site) for option in alternatives(item))
+            yield from (pair for item in operators.items(each, site) for pair in _choices(item, route))
+
+
+def _choices(value: Value, before: Route) -> list[tuple[Value, Route]]:
+    options = alternatives(value)
+    may_be_absent = isinstance(value, Gap) and not isinstance(value, Unordered)
+    taken = sides(len(options) + may_be_absent)
+    return [(handle_of(each), (*before, side)) for each, side in zip(options, taken, strict=False)]

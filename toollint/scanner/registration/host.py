@@ -33,9 +33,10 @@ from toollint.scanner.evaluator.values import (
     Site,
     Unknown,
     Value,
+    alternatives,
 )
 from toollint.scanner.registration.decorator_setting import UNCHANGED, declared_decorator
-from toollint.scanner.registration.drafts import Draft, Toolset, schema_override
+from toollint.scanner.registration.drafts import Draft, Toolset, handle_of, schema_override
 from toollint.scanner.registration.registry import Registry
 from toollint.scanner.registration.unknown_servers import call_on_unknown_server, may_be_server
 
@@ -47,7 +48,7 @@ class ScanHost:
     def __init__(self, modules: Modules, frameworks: Sequence[Framework], settings: ScanSettings) -> None:
         self.machine = Machine(modules, self)
         self.registry = Registry(lambda: self.machine, frameworks)
-        self.relevance = Relevance(entry_words(frameworks))
+        self.relevance = Relevance(entry_words(frameworks), modules.wanted)
         self.classes: list[Class] = []
         self.settings = settings
         self.relevance.callables |= {
@@ -83,6 +84,11 @@ class ScanHost:
 
     def matters(self, function: Function) -> bool:
         return self.relevance.matters(function) and self.relevance.is_direct(function)
+
+    def note_start(self, owner: Value, name: str, site: Site) -> None:
+        for each in map(handle_of, alternatives(owner)):
+            if isinstance(each, Toolset):
+                each.starts.append((name, site, self.machine.branches.route))
 
     def tools_found(self) -> int:
         return self.registry.named

@@ -1,21 +1,46 @@
-"""Give each draft its toolset, and the name under which that toolset serves it."""
+"""Give each draft its toolset, the name under which that toolset serves it, and whether it always does."""
 
 import ast
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cache
 
 from toollint.core.catalog import Instructions
 from toollint.core.config import ScanSettings
-from toollint.scanner.definition.record import FromFields
+from toollint.scanner.definition.record import Framework, FromFields
+from toollint.scanner.discovery.reach import Reach
 from toollint.scanner.evaluator import text
+from toollint.scanner.evaluator.conditions import Condition, Route, implied_by, is_sure
 from toollint.scanner.evaluator.values import Site, Unknown, Value, as_unknown, force
 from toollint.scanner.inputs import FileFilter
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
+from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
 from toollint.scanner.registration.registry import serves
 
 MAX_TOOLS = 25_000
 MAX_MOUNTS = 64
+_MAX_STARTS = 16
+
+
+class Standing(Enum):
+    """Whether a draft is a tool of the package."""
+
+    CERTAIN = auto()
+    CONDITIONAL = auto()
+    UNREACHED = auto()
+    """A script starts its server, and nothing that can run registers it."""
+    SUPERSEDED = auto()
+    """The source removes it or makes another draft from it, or the walk saw it again with its real arguments."""
+    CALLERS = auto()
+    """The package's user supplies its function or its name."""
+    PAST_LIMIT = auto()
+    """An error about the limit stands for it."""
+
+
+NOT_TOOLS = (Standing.SUPERSEDED, Standing.CALLERS, Standing.PAST_LIMIT)
 
 
 @dataclass(frozen=True)
@@ -23,37 +48,88 @@ class Placed:
     draft: Draft
     name: Value
     toolset: str | None
+    standing: Standing = Standing.CERTAIN
 
 
-def place_tools(host: ScanHost, declared: list[Draft]) -> tuple[list[Placed], dict[Toolset, str]]:
-    """Return the tools, and the label of every toolset."""
+_Served = list[tuple[Draft, Value, list[Route]]]
+
+
+class _Judge:
+    """Decides which of a toolset's tools are there whenever it is served."""
+
+    def __init__(self, host: ScanHost, explorer: Explorer, reach: Reach) -> None:
+        self._explorer, self._reach, self._imports = explorer, reach, host.machine.modules.imports.values()
+        self._implied = cache(lambda route: implied_by(route, self._imports))
+        self._for_library = cache(lambda: implied_by(explorer.origins, self._imports))
+
+    def place(self, toolset: Toolset | None, served: _Served, label: str | None) -> Iterator[Placed]:
+        starts = self._starts(toolset) if toolset and served else []
+        is_scripted = any(each[0] in self._explorer.scripts or self._is_for_script(site) for site, each in starts)
+        runs = {(*toolset.route, *route) for route in [each for _, each in starts] or [()]} if toolset else set()
+        known = [self._implied(run) if is_scripted else self._for_library().union(run) for run in runs]
+        routes: dict[object, list[Route]] = defaultdict(list)
+        for draft, name, own in served:
+            routes[name if isinstance(name, str) else draft] += own
+        for draft, name, own in served:
+            namesakes = routes[name if isinstance(name, str) else draft]
+            # A tool that is on no server is there for whoever imports its module.
+            is_certain = all(is_sure(namesakes, each) for each in known or [{route[0] for route in namesakes if route}])
+            standing = Standing.CERTAIN if is_certain else Standing.CONDITIONAL
+            if is_scripted and not any(is_sure(own, each) for each in known) and all(map(self._is_dead, own)):
+                standing = Standing.UNREACHED
+            yield Placed(draft, name, label, standing)
+
+    def _starts(self, toolset: Toolset) -> list[tuple[Site, Route]]:
+        """Return the surest signs that it is served: a script's before others, and `run` before making an app."""
+        ranks = [(route[0] in self._explorer.scripts, name.startswith("run")) for name, _, route in toolset.starts]
+        best = max(ranks, default=None)
+        return [start[1:] for start, rank in zip(toolset.starts, ranks, strict=True) if rank == best][:_MAX_STARTS]
+
+    def _is_for_script(self, start: Site) -> bool:
+        return start.module.name in self._reach.from_scripts
+
+    def _is_dead(self, route: Route) -> bool:
+        return any(each.origin and self._reach.is_dead(each.origin) for each in route)
+
+
+def place_tools(
+    host: ScanHost, explorer: Explorer, reach: Reach, declared: list[Draft]
+) -> tuple[list[Placed], dict[Toolset, str]]:
+    """Return every draft with its standing, and the label of every toolset."""
     registry = host.registry
     by_class = {draft.cls: draft for draft in declared}
     for toolset, cls in registry.adopted:
         if cls in by_class:
             by_class[cls].is_served = True
             toolset.members.append(by_class[cls])
-    labels = _labels(host)
-    placed = [
-        Placed(draft, name, labels[toolset])
-        for toolset in registry.toolsets
-        if not toolset.is_mounted
-        for draft, name in _served(toolset)
-    ]
-    low_level = [each for each in registry.toolsets if each.record.is_low_level]
+    labels, judge = _labels(host), _Judge(host, explorer, reach)
+    served: dict[Toolset, _Served] = {each: _served(each) for each in registry.toolsets if not each.is_mounted}
+    members = {draft for each in served.values() for draft, _, _ in each}
+    low_level = [each for each in registry.toolsets if each.record.is_low_level and each in served]
     listed = {draft.name for draft in registry.drafts if draft.is_listed and isinstance(draft.name, str)}
     named = {draft.site for draft in registry.drafts if isinstance(draft.name, str)}
-    for draft in [*registry.drafts, *registry.unapplied.values(), *declared]:
-        if isinstance(draft.way, FromFields) and draft.way.is_served and not draft.is_served:
-            if not draft.is_listed and isinstance(draft.name, str) and draft.name in listed:
-                continue  # The handler lists a copy under the same name, which replaces this one.
-            if draft.site in named and _is_callers(draft):
-                continue  # This came from calling a helper with unknown arguments; its real calls were seen too.
-            nearest = max(low_level, key=lambda each: _closeness(each.site, draft.site), default=None)
-            placed.append(Placed(draft, _own_name(draft), labels[nearest] if nearest else draft.framework.name))
-        elif not draft.is_served and not _is_callers(draft):
-            placed.append(Placed(draft, _own_name(draft), draft.framework.toolset))
-    return placed if len(placed) <= MAX_TOOLS else _within_limit(placed, host.settings), labels
+    free: dict[Framework, _Served] = defaultdict(list)
+    placed = []
+    for draft in (each for each in (*registry.drafts, *registry.unapplied.values(), *declared) if each not in members):
+        is_for_handler = isinstance(draft.way, FromFields) and draft.way.is_served
+        has_copy = is_for_handler and not draft.is_listed and isinstance(draft.name, str) and draft.name in listed
+        routes = draft.routes or [()]
+        if draft.is_served or has_copy or (is_for_handler and draft.site in named and _is_callers(draft)):
+            placed.append(Placed(draft, draft.name, None, Standing.SUPERSEDED))
+        elif is_for_handler and low_level:
+            nearest = max(low_level, key=lambda each: _closeness(each.site, draft.site))
+            if listed and not draft.is_listed and not nearest.members:  # The handler's whole answer lacks it.
+                routes = [(*route, Condition()) for route in routes]
+            served[nearest].append((draft, _own_name(draft), routes))
+        elif is_for_handler:
+            placed += judge.place(None, [(draft, _own_name(draft), routes)], draft.framework.name)
+        elif _is_callers(draft):
+            placed.append(Placed(draft, draft.name, None, Standing.CALLERS))
+        else:
+            free[draft.framework].append((draft, _own_name(draft), routes))
+    tools = [each for toolset, own in served.items() for each in judge.place(toolset, own, labels[toolset])]
+    tools += (each for framework, own in free.items() for each in judge.place(None, own, framework.toolset))
+    return [*(tools if len(tools) <= MAX_TOOLS else _within_limit(tools, host.settings)), *placed], labels
 
 
 def own_servers(host: ScanHost, labels: dict[Toolset, str]) -> dict[str, str | None]:
@@ -87,15 +163,16 @@ def outermost(toolset: Toolset, toolsets: list[Toolset]) -> list[Toolset]:
 
 
 def _within_limit(placed: list[Placed], settings: ScanSettings) -> list[Placed]:
-    """Return the tools that the settings select or, if those are still too many, one unresolved tool instead."""
+    """If the settings select too many tools, put one unresolved tool in their place."""
     takes = cache(FileFilter(settings.include, settings.exclude).takes)
     taken = [each for each in placed if (file := each.draft.definition_site.module.file) and takes(file.path)]
     if len(taken) <= MAX_TOOLS:
-        return taken
+        return placed
     last = taken[MAX_TOOLS]
     site = last.draft.definition_site
     doubt = Unknown(last.draft.site, f"takes the scan past its limit of {MAX_TOOLS:,} tools")
-    return [Placed(Draft(last.draft.framework, None, site, doubt=doubt), None, last.toolset)]
+    error = Placed(Draft(last.draft.framework, None, site, doubt=doubt), None, last.toolset)
+    return [error, *(replace(each, standing=Standing.PAST_LIMIT) for each in placed)]
 
 
 def _is_callers(draft: Draft) -> bool:
@@ -121,19 +198,22 @@ def _own_name(draft: Draft) -> Value:
     return draft.framework.sent_name(name) if isinstance(name, str) else name
 
 
-def _served(toolset: Toolset) -> list[tuple[Draft, Value]]:
+def _served(toolset: Toolset) -> _Served:
     """Return a toolset's tools and those of the servers that it mounts, each with the name that a client sees."""
-    served, mounted = [], 0
+    served: _Served = []
+    mounted = 0
     pending: list[tuple[Draft | Mounted, tuple[Mounted, ...]]] = [(each, ()) for each in reversed(toolset.members)]
     while pending:
         member, mounts = pending.pop()
         if isinstance(member, Draft):
-            served.append((member, _mounted_name(member, mounts)))
+            around = [each for mount in reversed(mounts) for each in mount.route]
+            routes = [(*around, *route) for route in member.routes or [()]]
+            served.append((member, _mounted_name(member, mounts), routes))
             continue
         mounted += 1 + len(member.toolset.members)
         if (mounted > MAX_TOOLS or len(mounts) == MAX_MOUNTS) and (site := toolset.site or member.toolset.site):
             reason = f"mounts more than {MAX_TOOLS:,} tools and servers, or servers more than {MAX_MOUNTS} deep"
-            return [(Draft(toolset.framework, None, site, doubt=Unknown(site, reason)), None)]
+            return [(Draft(toolset.framework, None, site, doubt=Unknown(site, reason)), None, [()])]
         pending += ((each, (member, *mounts)) for each in reversed(member.toolset.members))
     return served
 
@@ -177,5 +257,5 @@ def _is_same_server(one: Toolset, other: Toolset, is_named: bool) -> bool:
     """Tell whether two servers are one that is built in two places: they share a name, and no tool conflicts."""
     if one.site == other.site or not is_named:
         return one.site == other.site
-    sites = {name: draft.definition_site for draft, name in _served(one)}
-    return all(sites.get(name, draft.definition_site) == draft.definition_site for draft, name in _served(other))
+    sites = {name: draft.definition_site for draft, name, _ in _served(one)}
+    return all(sites.get(name, draft.definition_site) == draft.definition_site for draft, name, _ in _served(other))

@@ -114,6 +114,7 @@ class Registry:
 
     def new_toolset(self, framework: Framework, record: ServerClass, site: Site | None, options: Keywords) -> Toolset:
         self.toolsets.append(toolset := Toolset(framework, record, site, options, self._method))
+        toolset.route = self.machine().branches.route
         toolset.made_in = [function.node for function in self.machine().stack[:1]]
         for method in record.methods.values():
             if isinstance(method, ListHandler) and site and options.get(method.option) is not None:
@@ -135,6 +136,7 @@ class Registry:
 
     def add(self, draft: Draft, toolset: Toolset | None) -> Draft:
         draft.is_conditional, draft.is_tentative = self.machine().branches.in_doubt, self.is_replaying
+        draft.routes = [self.machine().branches.route]
         draft.is_in_function = bool(self.machine().stack) or self.is_replaying
         draft.copy = self._copy if isinstance(draft.way, FromFields) and draft.way.is_served else None
         if toolset:
@@ -284,7 +286,9 @@ class Registry:
                 self.add(Draft(toolset.framework, None, site, doubt=doubt), toolset)
             elif isinstance(child, Toolset):
                 child.is_mounted = True
-                toolset.members.append(Mounted(child, prefix, options.get("names") or {}))
+                toolset.members.append(
+                    Mounted(child, prefix, options.get("names") or {}, self.machine().branches.route)
+                )
             elif child is not None:
                 self.add(Draft(toolset.framework, None, site, doubt=as_unknown(child, site)), toolset)
 

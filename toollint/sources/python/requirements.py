@@ -1,4 +1,4 @@
-"""What a project says about its dependencies, in any of the places where it can say it."""
+"""What a project says about its dependencies and its scripts, in any of the places where it can say it."""
 
 import ast
 import configparser
@@ -13,6 +13,7 @@ from toollint.core.pyproject import items, read_pyproject, strings, table
 from toollint.scanner.inputs import Requirements
 from toollint.sources.python.locks import locked_versions
 from toollint.sources.python.python_range import requires_python
+from toollint.sources.python.scripts import SCRIPT_GROUPS, script_targets, scripts_in
 
 
 def read_requirements(root: Path) -> Requirements:
@@ -21,7 +22,21 @@ def read_requirements(root: Path) -> Requirements:
     lines = [*_from_pyproject(root, pyproject), *_from_poetry(pyproject), *_from_setup_cfg(root), *_from_setup_py(root)]
     declared = tuple(dict.fromkeys(valid_requirements(lines) if lines else ()))
     admitted = {*declared, *valid_requirements(_from_poetry(pyproject, every_alternative=True))} if lines else set()
-    return Requirements(declared, locked_versions(root, admitted), python=requires_python(root, pyproject))
+    python, scripts = requires_python(root, pyproject), script_targets(_scripts(root, pyproject))
+    return Requirements(declared, locked_versions(root, admitted), python=python, scripts=scripts)
+
+
+def _scripts(root: Path, pyproject: dict[str, Any]) -> Iterator[str]:
+    for path in (("project", "scripts"), ("project", "gui-scripts"), ("tool", "poetry", "scripts")):
+        for value in table(pyproject, *path).values():
+            yield from strings(table(value).get("reference") or table(value).get("callable") or value)
+    parser = _setup_cfg(root)
+    yield from (parser.get("options.entry_points", group, fallback="") for group in SCRIPT_GROUPS)
+    for value in _setup_keywords(root, "entry_points"):
+        if isinstance(value, str):
+            yield from scripts_in(value)
+        for lines in map(table(value).get, SCRIPT_GROUPS):
+            yield from strings(list(lines) if isinstance(lines, tuple) else lines)
 
 
 def valid_requirements(lines: Iterable[str]) -> Iterator[str]:
@@ -85,15 +100,17 @@ def _poetry_clause(operator: str, version: str) -> str:
     return f">={version},<{ceiling}"
 
 
-def _from_setup_cfg(root: Path) -> Iterator[str]:
-    path = root / "setup.cfg"
-    if not path.is_file():
-        return
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
+def _setup_cfg(root: Path) -> configparser.ConfigParser:
+    path, parser = root / "setup.cfg", configparser.ConfigParser(interpolation=None, strict=False)
     try:
-        parser.read_string(read_text(path), str(path))
+        parser.read_string(read_text(path) if path.is_file() else "", str(path))
     except configparser.Error as error:
         raise InputError(f"{path} cannot be read: {error}") from None
+    return parser
+
+
+def _from_setup_cfg(root: Path) -> Iterator[str]:
+    parser = _setup_cfg(root)
     values = [parser.get("options", "install_requires", fallback="")]
     if parser.has_section("options.extras_require"):
         values += parser["options.extras_require"].values()
@@ -105,17 +122,21 @@ def _from_setup_cfg(root: Path) -> Iterator[str]:
 
 
 def _from_setup_py(root: Path) -> Iterator[str]:
-    """Yield requirements that are written out in the `setup()` call, or in a constant that it names."""
+    for value in _setup_keywords(root, "install_requires", "extras_require"):
+        for group in value.values() if isinstance(value, dict) else [value]:
+            yield from strings(list(group) if isinstance(group, tuple) else group)
+
+
+def _setup_keywords(root: Path, *names: str) -> Iterator[object]:
+    """Yield the values of these keywords that are written out in the `setup()` call, or in a constant that it names."""
     try:
         tree = ast.parse((root / "setup.py").read_bytes())
     except (OSError, SyntaxError, ValueError):
         return
     constants = {ast.unparse(node.targets[0]): node.value for node in tree.body if isinstance(node, ast.Assign)}
     for node in ast.walk(tree):
-        if isinstance(node, ast.keyword) and node.arg in ("install_requires", "extras_require"):
+        if isinstance(node, ast.keyword) and node.arg in names:
             try:
-                value = ast.literal_eval(constants.get(ast.unparse(node.value), node.value))
+                yield ast.literal_eval(constants.get(ast.unparse(node.value), node.value))
             except (ValueError, TypeError):
                 continue
-            for group in value.values() if isinstance(value, dict) else [value]:
-                yield from strings(list(group) if isinstance(group, tuple) else group)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import inspect
 from functools import partial
-from importlib.util import resolve_name
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import attributes, step_cost
@@ -40,7 +39,7 @@ if TYPE_CHECKING:
 
 models("typing.cast")(lambda machine, site, kind, value: value)
 models("os.getenv", "os.environ.get")(lambda machine, site, *_, **__: Unknown(site, "is read from the environment"))
-models("sys.exit")(lambda machine, site, *_: None)
+models("sys.exit", "os._exit", "exit", "quit")(lambda machine, site, *_: machine.branches.exits())
 models("globals")(lambda machine, site: site.module.scope.names)
 
 
@@ -117,18 +116,6 @@ def _get_doc(machine: Machine, site: Site, value: Value) -> Value:
 @models("typing.get_args")
 def _get_args(machine: Machine, site: Site, value: Value) -> Value:
     return value.args if isinstance(value, Subscript) and value.base == External("typing.Literal") else MISSING
-
-
-@models("importlib.import_module", "__import__")
-def _import(machine: Machine, site: Site, name: Value, package: Value = None, *_: Value, **__: Value) -> Value:
-    if isinstance(name, str) and name.startswith(".") and isinstance(package, str):
-        is_inside = package and package.count(".") >= len(name) - len(name.lstrip(".")) - 1
-        name = resolve_name(name, package) if is_inside else None
-    if isinstance(name, str):
-        return machine.modules.get(machine, name)
-    # The name is unknown, as in plugin discovery. Assume that it imports every module that may define tools.
-    machine.modules.load_wanted(machine)
-    return Unknown(site)
 
 
 @models("dir")

@@ -54,6 +54,7 @@ class _Join:
         left_out = [*(entry for entry in unlisted if entry.spec.toolset in distrusted), *unproved]
         omitted = [*scanned.omitted, *names.intersection(self._omit), *(each.spec.name for each in left_out)]
         dropped = [doubt.finding for doubt in settled]
+        dropped += (each for each in scanned.findings if each.check == "unreached_tool" and names >= {*each.tools})
         findings = [
             finding
             for finding in scanned.findings
