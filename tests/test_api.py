@@ -45,7 +45,8 @@ Tool.name
 Tool.run(*args, **kwargs)
 ToolNotResolvable < ContractError
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
-    toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=())
+    toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
+    icons=None, execution=None)
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
 UnknownProfile < ContractError, KeyError, LookupError
@@ -84,7 +85,8 @@ OpenAPISource.tools()
 ToolSource
 ToolSource.tools()
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
-    toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=())
+    toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
+    icons=None, execution=None)
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
 """,

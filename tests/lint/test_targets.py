@@ -9,6 +9,7 @@ from toollint.core.errors import InputError
 from toollint.lint import RULES
 from toollint.lint.context import Context
 from toollint.runtime import ToolSpec
+from toollint.runtime.export.providers import export_tools
 from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
 from toollint.runtime.export.tokens import estimate_tokens
 from toollint.sources.lists.parameter_lists import ParameterDef
@@ -206,3 +207,59 @@ def test_malformed_schemas_never_crash_a_rule():
         before = json.dumps(schema)
         assert all(finding.remedy for finding in found(tool(schema), targets=TARGETS))
         assert json.dumps(schema) == before
+
+
+@pytest.mark.parametrize("schema", [True, False])
+def test_mcp_refuses_a_boolean_for_a_top_level_property(schema):
+    entry = tool(record(note=schema, bed=record(note=schema)), output_schema=record(one=schema, two=schema))
+    assert [each.check for each in found(entry, targets=["mcp"])] == ["boolean_property"] * 3
+
+
+def test_an_array_output_names_the_revisions_that_refuse_it():
+    (finding,) = found(tool(output_schema={"type": "array"}))
+    assert "2025-06-18 and 2025-11-25" in finding.message
+
+
+SITE = TEXT | {"x-mcp-header": "Site"}
+
+
+@pytest.mark.parametrize(
+    ("schema", "is_refused"),
+    [
+        (record(bed=record(site=SITE)), False),
+        (record(alias={"$ref": "#/properties/site"}, site=SITE), False),
+        (record(bed={"$ref": "#/$defs/Bed"}) | {"$defs": {"Bed": record(site=SITE)}}, True),
+        (record() | {"$defs": {"Unused": record(site=SITE)}}, True),
+        (record(beds={"type": "array", "items": record(site=SITE)}), True),
+        (record(bed={"anyOf": [record(site=SITE), TEXT]}), True),
+        (record(site=SITE | {"type": ["string", "null"]}), True),
+        (record(site={"anyOf": [TEXT], "x-mcp-header": "Site"}), True),
+    ],
+)
+def test_a_header_needs_a_chain_of_properties_and_one_type(schema, is_refused):
+    assert [each.check for each in found(tool(schema), targets=["mcp"])] == ["invalid_header"] * is_refused
+
+
+@pytest.mark.parametrize(
+    ("members", "is_refused"),
+    [
+        ([{"$ref": "#/$defs/Tag"}, TEXT], True),
+        ([{"anyOf": [TEXT, NUMBER]}, TEXT], True),
+        ([NUMBER, TEXT], True),
+        ([{"$ref": "#/$defs/Tag"}], False),
+        ([TEXT, {"pattern": "^B"}], False),
+    ],
+)
+def test_anthropics_strict_mode_takes_only_a_simple_all_of(members, is_refused):
+    entry = tool(record(tag={"allOf": members}) | {"$defs": {"Tag": TEXT}})
+    assert bool(found(entry, targets=["anthropic-strict"])) == is_refused
+    assert bool(export_tools([entry.spec], "anthropic-strict").refusals) == is_refused
+
+
+def test_an_empty_choice_is_no_error():
+    assert not verdicts(tool(record(soil=TEXT | {"enum": ["", "clay"], "default": ""})))[0]
+
+
+@pytest.mark.parametrize("fields", [{"icons": ["can.png"]}, {"execution": {"taskSupport": "always"}}])
+def test_icons_and_execution_are_checked(fields):
+    assert verdicts(tool(**fields)) == ({"mcp"}, set())

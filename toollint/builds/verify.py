@@ -185,6 +185,8 @@ def _changed(promised: ToolSpec, found: ToolSpec) -> Iterator[str]:
         return
     for key in dict.fromkeys([*new, *old]):
         before, after = old.get(key), new.get(key)
+        if key in ("icons", "execution") and before is None:  # A contract need not record these.
+            continue
         if key == "description" and isinstance(before, str) and isinstance(after, str) and same_text(before, after):
             continue
         if key.endswith("Schema") and isinstance(before, dict) and isinstance(after, dict):

@@ -13,6 +13,7 @@ from toollint.diff.requests import META_KEY, request_breaks, request_of
 from toollint.diff.schemas import schema_changes
 from toollint.runtime import ToolSpec
 from toollint.runtime.schema import same_text, spelled
+from toollint.runtime.spec import task_support
 from toollint.runtime.varying import reconciled
 
 _PROMISES = {"readOnlyHint": True, "destructiveHint": False, "idempotentHint": True, "openWorldHint": False}
@@ -33,12 +34,17 @@ _IDENTITIES: tuple[Callable[[ToolSpec], Hashable], ...] = (
 def compare(old: Catalog, new: Catalog, *, exact: bool = False) -> Comparison:
     """Grade every change. Breaking ones are errors, and with `exact` all are; so is whatever could not be read."""
 
+    is_old_plain, is_new_plain = is_plain_list(old), is_plain_list(new)
+
     def changes(before: Entry, after: Entry) -> list[Finding]:
         specs = reconciled(before.spec, after.spec)
+        if is_old_plain != is_new_plain:
+            specs = _as_recorded(*specs) if is_new_plain else _as_recorded(*specs[::-1])[::-1]
         before, after = replace(before, spec=specs[0]), replace(after, spec=specs[1])
         return [
             *_labels(before, after),
             *_hints(before, after),
+            *_tasks(before, after),
             *_schema(before, after, is_input=True),
             *_unknown_types(before, after),
             *_output(before, after, _unproved_output(old, before), _unproved_output(new, after), exact),
@@ -47,9 +53,9 @@ def compare(old: Catalog, new: Catalog, *, exact: bool = False) -> Comparison:
     def distance(before: Entry, after: Entry) -> int:
         return len(changes(before, after))
 
-    if exact and is_plain_list(new) and not is_plain_list(old):
+    if exact and is_new_plain and not is_old_plain:
         old, new = as_listed(old, new, distance), _without(new, old)
-    elif exact and is_plain_list(old) and not is_plain_list(new):
+    elif exact and is_old_plain and not is_new_plain:
         old, new = _without(old, new), as_listed(new, old, distance)
     pairs, removed, added = _paired(by_tool(old.entries), by_tool(new.entries))
     profiles = ProfilePairing(old, new, pairs, distance)
@@ -65,6 +71,13 @@ def compare(old: Catalog, new: Catalog, *, exact: bool = False) -> Comparison:
     if exact:
         findings = [replace(finding, severity=Severity.ERROR) for finding in findings]
     return Comparison(new.entries, findings)
+
+
+def _as_recorded(recorded: ToolSpec, listed: ToolSpec) -> tuple[ToolSpec, ToolSpec]:
+    """Pass over what a contract or scan may not know, and `execution`, which MCP 2026-07-28 does not list."""
+    if recorded.execution is None or listed.execution is None:
+        recorded, listed = replace(recorded, execution=None), replace(listed, execution=None)
+    return recorded, listed if recorded.icons else replace(listed, icons=None)
 
 
 def _without(listing: Catalog, contract: Catalog) -> Catalog:
@@ -147,6 +160,8 @@ def _labels(old: Entry, new: Entry) -> Iterator[Finding]:
         before, after = getattr(old.spec, name), getattr(new.spec, name)
         if not same_text(before, after):
             yield _change(Grade.WORDING, new, f"has a new {name}" if after else f"lost its {name}")
+    if (old.spec.icons or None) != (new.spec.icons or None):
+        yield _change(Grade.WORDING, new, "has new icons" if new.spec.icons else "lost its icons")
     compared: tuple[str, ...] = ()
     if (was := request_of(old.spec)) and (now := request_of(new.spec)):
         compared = (META_KEY,)
@@ -172,6 +187,14 @@ def _hints(old: Entry, new: Entry) -> Iterator[Finding]:
         else:
             yield _change(Grade.BREAKING, new, text + NOT_KNOWN)
     yield from (_change(grade, new, ", ".join(parts)) for grade, parts in texts.items())
+
+
+def _tasks(old: Entry, new: Entry) -> Iterator[Finding]:
+    """Only "optional" serves both the clients that call a tool as a task and those that do not."""
+    before, after = task_support(old.spec), task_support(new.spec)
+    if before != after:
+        grade = Grade.COMPATIBLE if after == "optional" else Grade.BREAKING
+        yield _change(grade, new, f"changed taskSupport from {spelled(before)} to {spelled(after)}")
 
 
 def _unproved_output(catalog: Catalog, entry: Entry) -> bool:

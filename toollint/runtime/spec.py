@@ -38,6 +38,9 @@ class ToolSpec:
     """The capture profiles that list it, where the package has several."""
     varies: tuple[str, ...] = field(default=(), kw_only=True)
     """JSON pointers into its MCP entry, to the parts that differ from one run to the next."""
+    icons: list[Json] | None = field(default=None, kw_only=True)
+    execution: Json | None = field(default=None, kw_only=True)
+    """Its `taskSupport` says whether a client may, or must, call it as a task."""
 
     def __post_init__(self) -> None:
         words = self.keywords
@@ -55,6 +58,8 @@ class ToolSpec:
             inputSchema=self.input_schema,
             outputSchema=self.output_schema,
             annotations=self.annotations,
+            icons=self.icons,
+            execution=self.execution,
             _meta={**(self.meta or {}), **({"toollint": ours} if ours else {})} or None,
         )
 
@@ -79,7 +84,14 @@ class ToolSpec:
             conditional=bool(ours.get("conditional")),
             profiles=tuple(ours.get("profiles") or ()),
             varies=tuple(ours.get("varies") or ()),
+            icons=entry.get("icons"),
+            execution=entry.get("execution"),
         )
+
+
+def task_support(spec: ToolSpec) -> object:
+    """Return `execution.taskSupport`, or MCP's default for it."""
+    return (spec.execution or {}).get("taskSupport") or "forbidden"
 
 
 def misshapen_mark(ours: Mapping[str, Any]) -> tuple[str, str] | None:

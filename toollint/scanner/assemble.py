@@ -237,5 +237,7 @@ def _entry(placed: Placed, definition: Definition) -> Entry:
         file=site.module.file.path if site.module.file else None,
         qualname=placed.draft.qualname,
         meta=definition.meta,
+        icons=definition.icons,
+        execution=definition.execution,
     )
     return Entry(spec, site.place, definition.parameter_places, definition.authoring)

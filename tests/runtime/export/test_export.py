@@ -3,6 +3,7 @@
 import copy
 
 import pytest
+from jsonschema import Draft202012Validator
 
 from toollint import AmbiguousTool, Contract, ExportRefused, ExportWarning, ToolSpec
 from toollint.runtime.calls.nulls import drop_strict_nulls
@@ -148,7 +149,7 @@ def test_repeated_names_and_unknown_targets():
 def test_only_nulls_that_mean_left_out_are_dropped():
     schema = record("bed", bed=TEXT, note={"anyOf": [TEXT, NULL]}, can=TEXT)
     arguments = dict.fromkeys(["bed", "note", "can", "other"])
-    assert list(drop_strict_nulls(arguments, schema)) == ["bed", "note", "other"]
+    assert list(drop_strict_nulls(arguments, schema, Draft202012Validator(schema))) == ["bed", "note", "other"]
     assert "can" in arguments
 
 

@@ -35,6 +35,20 @@ def test_scan_equals_what_the_server_lists(tmp_path):
     assert scanned == served
 
 
+def test_icons_are_kept_unless_they_are_unknown():
+    source = """
+import os
+from mcp.types import Icon
+SPADE = Icon(src="https://garden.invalid/spade.png", mime_type="image/png", sizes=["48x48"], theme=None)
+@server.tool(icons=[SPADE])
+def dig() -> None: ...
+@server.tool(icons=[SPADE, Icon(src=os.environ["RAKE"])])
+def rake() -> None: ...
+"""
+    spade = {"src": "https://garden.invalid/spade.png", "mimeType": "image/png", "sizes": ["48x48"]}
+    assert [entry.spec.icons for entry in scan(HEADER + source, mcp="2.4.1").entries] == [[spade], None]
+
+
 def test_version_1_has_titles():
     source = HEADER + "@server.tool(name='other')\ndef dig(depth_cm: int, tool) -> dict[str, int]: ..."
     spec = scan(source, mcp="1.30.0").entries[0].spec

@@ -204,7 +204,7 @@ def unsupported_keyword(context: Context) -> Iterator[Finding]:
       "litres": {"type": "integer", "enum": [3, 7, 15]}}}}]
     ```
     """
-    wording = dict.fromkeys((*_KEYWORD_KINDS, "min_items"), "uses {}")
+    wording = dict.fromkeys((*_KEYWORD_KINDS, "min_items", "complex_all_of"), "uses {}")
     remedy = "Take it out of the schema; state the rule in the description and check it in the tool."
     yield from _report(context, "unsupported_keyword", wording, remedy)
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from ..errors import suggestion
@@ -41,7 +42,8 @@ def explain(error: Any) -> Iterator[Fault]:
     elif keyword in ("additionalProperties", "unevaluatedProperties", "unevaluatedItems"):
         known = error.schema.get("properties", {}) if keyword == "additionalProperties" else {}
         unused = [name for name in known if name not in value]
-        for count, name in enumerate(rule):  # It carries the keys that are left over.
+        earlier = sum(step for step in path if isinstance(step, int))
+        for count, name in enumerate(rule, earlier):  # It carries the keys that are left over.
             nearest = suggestion(name, unused) if count < _MOST_SUGGESTIONS else ""
             yield (*path, name), f"is not accepted.{nearest or _accepted(known)}"
     else:
@@ -108,9 +110,15 @@ def _expected(error: Any) -> list[str]:
     if "const" in error.schema:
         return [shown(error.schema["const"])]
     if "enum" in error.schema:
-        return [shown(each) for each in error.schema["enum"]]
+        return _shown_choices(json.dumps(error.schema["enum"], default=repr))
     rule = error.validator_value
     return [_TYPES.get(name, f"a {name}") for name in (rule if isinstance(rule, list) else [rule])]
+
+
+@lru_cache(maxsize=64)
+def _shown_choices(enum: str) -> list[str]:
+    """It is cached, since each item of a long array can fail the same long enum."""
+    return [shown(each) for each in json.loads(enum)]
 
 
 def _either(choices: Iterable[str]) -> str:

@@ -80,14 +80,18 @@ def _type(validator: Any, types: Any, instance: Any, _schema: Schema) -> _Errors
 
 
 def _enum(check: Any, validator: Any, choices: Any, instance: Any, schema: Schema) -> Any:
-    is_listed = isinstance(instance, str) and isinstance(choices, list) and instance in choices
-    return None if is_listed else check(validator, choices, instance, schema)
+    """Let Python's fast `in` decide, unless it may have taken `true` for 1 or `false` for 0."""
+    if isinstance(choices, list):
+        if instance not in choices:
+            return [ValidationError(f"{instance!r} is not one of {choices!r}")]
+        choices = choices[choices.index(instance) :]
+    return check(validator, choices, instance, schema)
 
 
 def _multiple_of(_validator: Any, step: float, instance: Any, _schema: Schema) -> _Errors:
     """Divide the numbers as they were written: in binary, 0.3 is no multiple of 0.1."""
     is_finite = type(instance) is int or (type(instance) is float and math.isfinite(instance))
-    if is_finite and Fraction(str(instance)) % Fraction(str(step)):
+    if is_finite and Fraction(instance if type(instance) is int else str(instance)) % Fraction(str(step)):
         yield ValidationError(f"{instance!r} is not a multiple of {step!r}")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..calls.faults import path_text, shown
 from ..schema import canonical, same_text
-from ..spec import ToolSpec
+from ..spec import ToolSpec, task_support
 from ..varying import reconciled
 
 _ABSENT = object()
@@ -81,6 +81,11 @@ def _tool_differences(ours: ToolSpec, live: ToolSpec) -> Iterator[str]:
         yield from _compare(("outputSchema",), canonical(ours.output_schema), output)
     hints = [{key: hint for key, hint in (each.annotations or {}).items() if hint is not None} for each in (ours, live)]
     yield from _compare(("annotations",), *hints)
+    # A contract has these only where they were known, and MCP 2026-07-28 lists no `execution`.
+    if ours.icons:
+        yield from _compare(("icons",), ours.icons, live.icons or _ABSENT)
+    if ours.execution is not None and live.execution is not None:
+        yield from _compare(("execution", "taskSupport"), task_support(ours), task_support(live))
 
 
 def _compare(path: tuple[str | int, ...], old: Any, new: Any) -> Iterator[str]:

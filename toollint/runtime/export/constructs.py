@@ -98,6 +98,11 @@ def _strict(node: Subschema, minded: Collection[str]) -> Iterator[Use]:
         yield Use("min_items", parameter, '"minItems" above 1')
     if node.parent and "anyOf" in schema and ("type" in schema or "properties" in schema):
         yield Use("mixed_union", parameter, '"anyOf" beside "type" or "properties"')
+    if len(members := node.beside.get("allOf", [])) > 1:
+        if any(not each.schema.keys().isdisjoint({"$ref", *COMBINATORS}) for each in members):
+            yield Use("complex_all_of", parameter, '"allOf" of several schemas, one with a "$ref", "anyOf" or "allOf"')
+        elif (kinds := [set(map(str, each.types)) for each in members if each.types]) and not set.intersection(*kinds):
+            yield Use("complex_all_of", parameter, '"allOf" of schemas with different types')
     if any(isinstance(value, dict | list) for value in constants(node)):
         yield Use("compound_constant", parameter, 'an object or array in "enum" or "const"')
 

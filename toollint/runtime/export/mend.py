@@ -74,6 +74,16 @@ def object_rooted(schema: Json) -> Json:
     return {**schema, "type": "object"}
 
 
+def with_object_properties(schema: Json) -> Json:
+    """Return the schema with each top-level `true` or `false` property as the object that means the same."""
+    if not isinstance(properties := schema.get("properties"), dict):
+        return schema
+    spelled: Json = {
+        name: {} if each is True else {"not": {}} if each is False else each for name, each in properties.items()
+    }
+    return {**schema, "properties": spelled}
+
+
 def or_null(schema: Json) -> Json:
     """Return a schema that also takes null."""
     notes = {key: value for key, value in schema.items() if key in ANNOTATIONS}
@@ -123,7 +133,8 @@ class _Copier:
                 raise Unfit(f'{place(parameter)} has a "{keyword}" that is not valid JSON Schema: {fault}')
             return copy.deepcopy(value)
         if keyword == "properties":
-            return {name: self._member(each, dotted(parameter, name)) for name, each in value.items()}
+            members: Json = {name: {} if each is True else each for name, each in value.items()}
+            return {name: self._member(each, dotted(parameter, name)) for name, each in members.items()}
         return map_children(keyword, value, lambda _, each: self._member(each, parameter))
 
     def _member(self, value: object, parameter: str | None) -> Json | bool:

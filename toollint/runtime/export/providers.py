@@ -11,7 +11,7 @@ from ..profiles import are_alternatives, profile_names
 from ..schema import Subschema, nodes_of
 from ..spec import Json, ToolSpec
 from .constructs import uses_in
-from .mend import Unfit, mended, object_rooted, place
+from .mend import Unfit, mended, object_rooted, place, with_object_properties
 from .names import is_spelled, original_name, stand_ins
 from .sizes import REQUEST_MEASURES, SCHEMA_MEASURES, excesses, sizes
 from .strict import close_objects, require_all, simplify
@@ -126,7 +126,7 @@ def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False
     for spec in specs:
         try:
             if api == "mcp":
-                export.tools.append(shape(replace(spec, input_schema=object_rooted(spec.input_schema)), False))
+                export.tools.append(shape(_for_mcp(spec), False))
                 continue
             if len(copies[spec.name]) > 1:
                 raise Unfit(_clash(copies[spec.name]))
@@ -149,6 +149,11 @@ def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False
     if api == "gemini" and export.tools:
         export.tools = [{"functionDeclarations": export.tools}]
     return export
+
+
+def _for_mcp(spec: ToolSpec) -> ToolSpec:
+    output = spec.output_schema and with_object_properties(spec.output_schema)
+    return replace(spec, input_schema=with_object_properties(object_rooted(spec.input_schema)), output_schema=output)
 
 
 def _clash(namesakes: list[ToolSpec]) -> str:

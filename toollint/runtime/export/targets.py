@@ -75,7 +75,11 @@ _ITEMS = {"no_items": REFUSED, "tuple": REFUSED}
 _MCP = Target(
     "mcp",
     tool_names=Spelling(f"{_WORD}.-", 128, outcome=DOUBTED),
-    constructs={**_OBJECT_ROOT, "output_root": REFUSED, "header": REFUSED, "annotation": REFUSED, "meta_key": DOUBTED},
+    constructs={
+        **_OBJECT_ROOT,
+        **dict.fromkeys(("output_root", "boolean_property", "header", "annotation"), REFUSED),
+        "meta_key": DOUBTED,
+    },
 )
 _OPENAI = Target(
     "openai",
@@ -154,6 +158,7 @@ _ANTHROPIC_STRICT = replace(
         **dict.fromkeys(
             ("recursion", "mixed_union", "compound_constant", "min_items", "backreference", "word_boundary"), REFUSED
         ),
+        "complex_all_of": REFUSED,
         **_each(REFUSED, "keyword", f"oneOf not maxItems {_NUMBER_BOUNDS} {_LENGTH_BOUNDS} {_ITEM_RULES}"),
         **_each(DOUBTED, "keyword", f"prefixItems {_CONDITIONS} {_PROPERTY_RULES}"),
     },

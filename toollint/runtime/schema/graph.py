@@ -172,7 +172,7 @@ def _followed(part: Any, root: Any) -> Json:
 
 
 def _keywords(part: Any) -> Json:
-    if not isinstance(part, dict):
+    if not isinstance(part, dict) or part == {"not": {}}:
         return {} if part is True else {"enum": []}
     return {key: value for key, value in part.items() if key != "title" and key not in DEFINITIONS}
 

@@ -54,6 +54,8 @@ class Definition:
     output_doubt: str | None = None
     """Why there is no output schema although the framework may send one."""
     meta: Json | None = None
+    icons: list[Json] | None = None
+    execution: Json | None = None
 
 
 Define = Callable[[ToolRequest], Definition]

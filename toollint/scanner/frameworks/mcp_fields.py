@@ -1,6 +1,7 @@
 """The fields that MCP adds to a tool, as the mcp SDK and fastmcp both take them."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 
 from toollint.scanner.definition.annotations import Annotation, is_one_of
@@ -8,7 +9,7 @@ from toollint.scanner.definition.arguments import pydantic_errors
 from toollint.scanner.definition.from_dialect import option, text_option
 from toollint.scanner.definition.record import Definition, Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.evaluator.values import Call
+from toollint.scanner.evaluator.values import Call, Value, force
 
 _WIRE_NAMES = {
     "title": "title",
@@ -45,6 +46,8 @@ def with_mcp_fields(
         title=text_option(request, "title"),
         annotations=_annotations(request, is_sdk_2),
         meta=_meta(request),
+        icons=_icons(request, is_sdk_2),
+        execution=_execution(request, is_sdk_2),
         output_schema=schema,
         output_doubt=doubt,
     )
@@ -69,6 +72,31 @@ def _annotations(request: ToolRequest, is_sdk_2: bool) -> Json | None:
         # SDK 1 knows only camelCase and passes other keys on. SDK 2 also takes snake_case, and drops other keys.
         given = {wire: given.get(wire, given.get(name)) for name, wire in _WIRE_NAMES.items()}
     return {key: each for key, each in given.items() if each is not None}
+
+
+def _icons(request: ToolRequest, is_sdk_2: bool) -> list[Json] | None:
+    """No model sees icons, so they are left out if one is known only at run time."""
+    with suppress(UnprovedError):
+        if isinstance(icons := option(request, "icons"), list | tuple):
+            return [_protocol_object(request, icon, "Icon", is_sdk_2) for icon in icons] or None
+    return None
+
+
+def _execution(request: ToolRequest, is_sdk_2: bool) -> Json | None:
+    with suppress(UnprovedError):
+        if (value := option(request, "execution")) is not None:
+            return _protocol_object(request, value, "ToolExecution", is_sdk_2)
+    return None
+
+
+def _protocol_object(request: ToolRequest, value: Value, kind: str, is_sdk_2: bool) -> Json:
+    value = force(value)
+    if isinstance(value, Call) and is_one_of(value, protocol_types(kind)):
+        value = value.kwargs
+    if not isinstance(given := request.types().data(value, request.site), dict):
+        raise UnprovedError(f"it is given something other than `{kind}`", request.site)
+    names = {"mime_type": "mimeType", "task_support": "taskSupport"} if is_sdk_2 else {}
+    return {names.get(key, str(key)): each for key, each in given.items() if each is not None}
 
 
 def _meta(request: ToolRequest) -> Json | None:

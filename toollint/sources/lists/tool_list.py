@@ -163,6 +163,8 @@ class _Reader:
             conditional=bool(ours.get("conditional")),
             profiles=tuple(ours.get("profiles") or ()),
             varies=tuple(ours.get("varies") or ()),
+            icons=self._field(node, "icons", list),
+            execution=self._field(node, "execution", dict),
         )
         return ListedEntry(
             spec,

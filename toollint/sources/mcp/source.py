@@ -14,6 +14,7 @@ Page = tuple[list[Any], str | None]
 """Some tools, and the cursor of the next page."""
 
 _FIELDS = {"description": str, "title": str, "inputSchema": dict, "outputSchema": dict, "annotations": dict}
+_KIND_NAMES = {str: "a string", dict: "an object", list: "an array"}
 _WIRE_NAMES = {"input_schema": "inputSchema", "output_schema": "outputSchema", "meta": "_meta"}
 
 
@@ -79,9 +80,9 @@ def read_tool(tool: object) -> ToolSpec:
         raise InputError('it has no "name"')
     if tool.get("inputSchema") is None:
         raise InputError('it has no "inputSchema"')
-    for key, kind in {**_FIELDS, "_meta": dict}.items():
+    for key, kind in {**_FIELDS, "icons": list, "execution": dict, "_meta": dict}.items():
         if not isinstance(tool.get(key), kind | None):
-            raise InputError(f'its "{key}" is not {"a string" if kind is str else "an object"}')
+            raise InputError(f'its "{key}" is not {_KIND_NAMES[kind]}')
     meta = {key: value for key, value in (tool.get("_meta") or {}).items() if key != "toollint"}
     return ToolSpec.from_mcp({**tool, "_meta": meta})
 

@@ -20,6 +20,7 @@ _MANIFEST_KEYS |= {"configurations", "image", "targets", "remotes", "packages", 
 _TOOL_KEYS = {"tools", "functions", "function", "functiondeclarations", "toolspec", "toolconfig", "custom", "result"}
 _TOOL_KEYS |= {"parameters", "inputschema", "parametersjsonschema"}
 _PLAIN_KEYS = {"name", "description", "title", "type", "annotations", "_meta", "keywords", "source_file", "source_line"}
+_PLAIN_KEYS |= {"icons", "execution"}
 
 
 def tools_folder_files(root: Path) -> list[Path]:

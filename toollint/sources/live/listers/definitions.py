@@ -8,7 +8,7 @@ from .listing import Listing, NotListable
 _ENVELOPES = ("function", "custom", "toolSpec")
 _LISTS = ("functionDeclarations", "function_declarations")
 _SCHEMAS = ("inputSchema", "input_schema", "parametersJsonSchema", "parameters_json_schema", "parameters")
-_KEPT = ("title", "description", "outputSchema", "annotations", "_meta")
+_KEPT = ("title", "description", "outputSchema", "annotations", "icons", "execution", "_meta")
 
 
 def is_definition(value: Mapping[Any, Any]) -> bool:
