@@ -4,10 +4,12 @@ from pathlib import Path
 
 import pytest
 
+from tests.hooks.projects import write
 from toollint.builds.pipeline import collect, validate_project
 from toollint.core.config import load_settings
 from toollint.lint import RULES
 from toollint.lint import run as lint
+from toollint.lint.rules.reported_at_startup import MANUALS as STARTUP_RULES
 from toollint.lint.rules.reported_by_capture import MANUALS as CAPTURE_RULES
 from toollint.scanner.inputs import SourceFile
 from toollint.sources.python.requirements import read_requirements
@@ -19,7 +21,7 @@ SETTINGS = re.compile(r"^With:\n\n```toml\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 @pytest.mark.parametrize("verdict", ["Bad", "Good"])
 @pytest.mark.parametrize(
-    "name", [name for name in RULES if name not in ("dropped_server", *BUILD_RULES, *CAPTURE_RULES)]
+    "name", [name for name in RULES if name not in ("dropped_server", *BUILD_RULES, *CAPTURE_RULES, *STARTUP_RULES)]
 )
 def test_a_manuals_examples_do_as_it_says(name, verdict, tmp_path):
     language, text = {found[1]: found.group(2, 3) for found in EXAMPLE.finditer(RULES[name].manual)}[verdict]
@@ -57,3 +59,15 @@ def test_the_rules_page_holds_the_manuals():
     docs = Path(__file__).parents[2] / "docs"
     page = (docs / "rules.md").read_text(encoding="utf-8")
     assert page == runpy.run_path(str(docs / "write_rules.py"))["refreshed"](page), "Run: python docs/write_rules.py"
+
+
+@pytest.mark.parametrize("verdict", ["Bad", "Good"])
+@pytest.mark.parametrize("name", STARTUP_RULES)
+def test_a_startup_rules_examples_do_as_it_says(name, verdict, tmp_path):
+    code = {found[1]: found[3] for found in EXAMPLE.finditer(RULES[name].manual)}[verdict]
+    backend = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'
+    project = f'{backend}[project]\nname = "garden"\nversion = "1"\n{"".join(SETTINGS.findall(RULES[name].manual))}'
+    write(
+        tmp_path, {"pyproject.toml": project, "garden/__init__.py": code, "garden/traps.py": "", "garden/beds.py": ""}
+    )
+    assert (name in {finding.check for finding in validate_project(tmp_path).report.findings}) == (verdict == "Bad")

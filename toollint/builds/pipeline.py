@@ -116,6 +116,7 @@ def _reused(record: sdist.Record) -> Verdict:
 
 def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Verdict:
     from toollint.builds.notes import dependency_notes
+    from toollint.builds.startup.check import shipment_findings
 
     settings = replace(load_settings(shipment.root), **overrides or {})
     requirements = read_requirements(shipment.root)
@@ -127,6 +128,7 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
         catalog.findings += shipment_faults(committed, shipment, is_stale=is_stale)
     if not catalog.entries and not any(finding.severity is Severity.ERROR for finding in catalog.findings):
         catalog.findings.append(_no_tools(shipment))
+    catalog.findings += shipment_findings(shipment, catalog)
     try:
         path = _place(shipment, catalog, settings)
     except PlacementError as error:

@@ -1,20 +1,25 @@
 """Scan a finished wheel again, and compare the result with the contract that it ships."""
 
+import configparser
 import csv
 import io
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from toollint.builds.archives import record_hash
 from toollint.builds.capture.in_wheel import RecordedCapture
+from toollint.builds.shipment import Metadata
+from toollint.builds.startup.check import startup_findings
 from toollint.core.catalog import Catalog
 from toollint.core.config import Profile, scan_settings_from_json
 from toollint.core.errors import InputError
 from toollint.core.findings import Place, Severity
 from toollint.core.pyproject import strings
+from toollint.lint.ignores import IgnoreComments
 from toollint.runtime import ContractError, ContractTooNew, ToolSpec
 from toollint.runtime.contract import stored
 from toollint.runtime.schema import canonical, same_text
@@ -117,9 +122,22 @@ def _verify(file: SourceFile, modules: list[SourceFile], wheel: WheelContents) -
                 catalog = join(catalog, recorded.capture, (), lambda *_: Place(file.shown))
                 catalog.omitted = [*catalog.omitted, *omitted]
             result.faults += _differences(result, catalog, omitted)
+            result.faults += _startup_faults(modules, wheel, catalog)
         case _:
             result.faults.append(f"edited: {file.path} lacks the record of how its tools were found.")
     return result
+
+
+def _startup_faults(modules: list[SourceFile], wheel: WheelContents, catalog: Catalog) -> Iterator[str]:
+    about = {path.partition("/")[2]: read for path, read in wheel.readers.items() if ".dist-info/" in path}
+    parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
+    with suppress(configparser.Error):  # `verify --run` reports it.
+        parser.read_string(about.get("entry_points.txt", bytes)().decode(errors="replace"))
+    metadata = Metadata(about["METADATA"]().decode(errors="replace"), {name: parser[name] for name in parser})
+    findings, comments = startup_findings(modules, wheel.readers, metadata, catalog), IgnoreComments(catalog)
+    for finding in findings:
+        if finding.severity is Severity.ERROR and not comments.silence(finding):
+            yield f"{finding.check}: {finding.places[0]}: {finding.message} {finding.remedy}"
 
 
 def _matches_record(file: SourceFile, wheel: WheelContents) -> bool:

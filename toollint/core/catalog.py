@@ -1,5 +1,6 @@
 """Tools gathered from any source, with what the checks need to know about where each came from."""
 
+import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -195,4 +196,6 @@ class Catalog:
     """The project's scripts from which the scan started."""
     texts: dict[str, str] = field(default_factory=dict)
     """The text of the files that places point into, by the path that reports show."""
+    trees: dict[str, ast.Module] = field(default_factory=dict, kw_only=True, repr=False, compare=False)
+    """The modules that the scan ran, by name, so that a build need not parse them again."""
     notices: list[Notice] = field(default_factory=list)

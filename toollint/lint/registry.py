@@ -19,6 +19,7 @@ from toollint.lint.rules import (
     parameters,
     patterns,
     reported,
+    reported_at_startup,
     reported_by_capture,
     results,
     sizes,
@@ -98,6 +99,7 @@ _ORDERED = [
         configs.dropped_server,
     ),
     *(Rule(name, cleandoc(manual)) for name, manual in (reported.MANUALS | reported_by_capture.MANUALS).items()),
+    *(Rule(name, cleandoc(manual)) for name, manual in reported_at_startup.MANUALS.items()),
     *_checked(comments.invalid_ignore),
 ]
 RULES = {rule.name: rule for rule in _ORDERED}

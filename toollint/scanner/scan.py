@@ -58,6 +58,7 @@ def scan_python(
     catalog.doubts = [*map(Doubt, abandoned), *catalog.doubts, *rewritten]
     catalog.servers, catalog.scripts = own_servers(host, labels), scripts
     catalog.texts = _texts(catalog, modules)
+    catalog.trees = {name: modules.tree(name) for name in modules.loaded}
     return catalog
 
 

@@ -22,7 +22,7 @@ Table = dict[str, Any]
 _SCRIPT_GROUPS = {"scripts": "console_scripts", "gui-scripts": "gui_scripts"}
 
 
-def declared_metadata(root: Path, pyproject: Table, version: str) -> Metadata:
+def declared_metadata(root: Path, pyproject: Table, version: str, *, run_hooks: bool = True) -> Metadata:
     """Spell each backend's own tables as a `[project]` table, and that as a wheel would."""
     project = {
         **_from_setup_cfg(root),
@@ -30,7 +30,8 @@ def declared_metadata(root: Path, pyproject: Table, version: str) -> Metadata:
         **table(pyproject, "project"),
     }
     project["version"] = version
-    _apply_hatch_hooks(root, table(hatch_table(root, pyproject), "metadata", "hooks"), project)
+    if run_hooks:
+        _apply_hatch_hooks(root, table(hatch_table(root, pyproject), "metadata", "hooks"), project)
     if "dependencies" not in project and ("project" not in pyproject or "dependencies" in project.get("dynamic", ())):
         recorded = sdist_metadata(root).get_all("Requires-Dist")
         project["dependencies"] = recorded or list(read_requirements(root).declared)

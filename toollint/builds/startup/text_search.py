@@ -1,0 +1,68 @@
+"""Tell from text alone whether a module may use an attribute or a keyword. A yes only means that it is parsed."""
+
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+
+_TOKENS = re.compile(
+    r"""(?P<keyword>\w++)\s*+=(?!=)|\w++|(?P<open>[(\[{])|(?P<close>[)\]}])|\#.*"""
+    r"""|(?P<quote>"{3}|'{3}|"|')(?s:\\.|[^\\])*?(?P=quote)"""
+)
+_RECEIVER = re.compile(r"(\w+|\))\s*\Z")
+_TYPE = r"""\s*+["']?(?:Optional\[)?(?:\w++\.)*+(\w++)"""
+_GIVEN = re.compile(rf"(?: *:{_TYPE}[^=\n,)]*+)?(?: *=[ (]*+\s*+(?:\w++\.)*+(\w++))?")
+_RETURNED = re.compile(rf"\((?:(?!def )[^>]){{0,5000}}+(?<=-)>{_TYPE}")
+_MAX_CALL = 20_000
+_MAX_HOPS = 3
+
+
+def spellings(name: str, text: str) -> set[str]:
+    """Return the name, and those that the text imports it as."""
+    return {name, *(re.findall(rf"{name} as (\w+)", text) if f"{name} as " in text else ())}
+
+
+def attributes_read(owner: str, text: str) -> Iterator[str]:
+    for name in spellings(owner, text) if owner.isidentifier() else ():
+        yield from re.findall(rf"{name}\.(\w+)", text) if f"{name}." in text else ()
+
+
+def keywords_given(callee: str, text: str) -> Iterator[str]:
+    names = spellings(callee, text) if callee in text else ()
+    for call in (found for name in names for found in re.finditer(rf"{name}\s*\(", text)):
+        depth = 1
+        for token in _TOKENS.finditer(text, call.end(), call.end() + _MAX_CALL):
+            depth += bool(token["open"]) - bool(token["close"])
+            if not depth:
+                break
+            if token["keyword"] and depth == 1:
+                yield token["keyword"]
+
+
+class Holders:
+    """Guesses which names may hold one of a class's objects, or the class itself."""
+
+    def __init__(self, kind: str, texts: Collection[str]) -> None:
+        self._text = "\n".join(texts)
+        self._kinds = spellings(kind, self._text)
+        self._may_hold = cache(self._find)
+
+    def read_from(self, attributes: Collection[str], text: str) -> bool:
+        """Tell whether the text may take one of these attributes from such an object."""
+        found = re.finditer(rf"\.(?:{'|'.join(sorted(attributes))})\b", text) if attributes else ()
+        receivers = (_RECEIVER.search(text[max(each.start() - 60, 0) : each.start()]) for each in found)
+        return any(each[1] == ")" or self._may_hold(each[1], _MAX_HOPS) for each in receivers if each)
+
+    def _find(self, name: str, hops: int) -> bool:
+        if name in self._kinds or not hops:
+            return name in self._kinds
+        text = self._text
+        for found in re.finditer(rf"{name}\b(?<!\w{name})", text):
+            start, end = found.span()
+            if text.endswith(" as ", 0, start):
+                source = _RECEIVER.search(text[max(start - 64, 0) : start - 4])
+            else:
+                source = (_RETURNED if text.endswith("def ", 0, start) else _GIVEN).match(text, end)
+            words = [word for word in source.groups() if word and word not in (name, ")")] if source else []
+            if any(self._may_hold(word, hops - 1) for word in words):
+                return True
+        return False
