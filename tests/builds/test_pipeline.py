@@ -7,6 +7,7 @@ from tests.hooks.projects import FIND_ORDER, JSON_TOOL, SHOP, UNDESCRIBED, make_
 from toollint.builds import gate, pipeline
 from toollint.builds.backends.hatch_files import predicted_shipment
 from toollint.builds.pipeline import validate_project
+from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Severity
 
 UNPROVABLE = "import vendor\nfrom toollint import tool\n\n@tool(description=vendor.text())\ndef ping(): ...\n"
@@ -77,3 +78,30 @@ def test_edited_settings_or_an_edited_record_end_the_reuse(old_release, name, ol
 def test_a_record_outside_an_sdist_is_ignored(old_release):
     (old_release / "PKG-INFO").unlink()
     assert "new_rule" in failed_checks(old_release)
+
+
+SERVER = """
+from mcp.server.fastmcp import FastMCP
+server = FastMCP("shop")
+@server.tool()
+def count_orders() -> int:
+    '''Count the orders that are waiting to be shipped. Use before planning a delivery round.'''
+"""
+REWRITE = "server._tool_manager._tools.clear()\n"
+
+
+def test_no_setting_lets_a_rewritten_server_ship(tmp_path):
+    make_project(tmp_path, "hatchling", {**SHOP, "src/shop/server.py": SERVER + REWRITE})
+    assert failed_checks(tmp_path) == ["rewritten_tools"]
+    with pytest.raises(InputError, match="cannot be lowered"):
+        validate_project(tmp_path, {"severity": {"rewritten_tools": "warning"}})
+
+
+def test_an_sdist_that_passed_with_a_rewritten_server_still_builds(tmp_path, monkeypatch):
+    files = {"src/shop/server.py": SERVER + REWRITE, "PKG-INFO": "Name: shop\nVersion: 1.0"}
+    make_project(tmp_path, "hatchling", SHOP | files)
+    with monkeypatch.context() as older:
+        older.setattr("toollint.scanner.scan._rewritten_servers", lambda *_: ())
+        gate.for_sdist(predicted_shipment(tmp_path), print).write_under(tmp_path)
+    assert failed_checks(write(tmp_path, {"src/shop/_version.py": "commit = None"})) == []
+    assert failed_checks(write(tmp_path, {"src/shop/server.py": SERVER + REWRITE * 2})) == ["rewritten_tools"]

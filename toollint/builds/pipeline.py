@@ -24,7 +24,7 @@ from toollint.sources.python.collect import collect
 from toollint.sources.python.requirements import read_requirements
 from toollint.sources.python.stand_ins import matches_but_for_exports
 
-_INCOMPLETE = ("unresolved", "stale_capture", "unshipped_file", "contract_placement")
+_INCOMPLETE = ("unresolved", "rewritten_tools", "stale_capture", "unshipped_file", "contract_placement")
 """The errors after which a contract may be untrue, or have no place."""
 
 
@@ -87,11 +87,18 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
         inputs = sdist.input_hashes(shipment, record.inputs)
         if inputs == record.inputs and _is_capture_fresh(shipment):
             return _reused(record)
-        verdict = _check(shipment)
+        # Release 0.2.0 let a project lower `rewritten_tools`, and its sdists must still build.
+        levels = dict(load_settings(shipment.root).severity)
+        if record.has_settings_of(inputs):
+            levels.pop("rewritten_tools", None)
+        verdict = _check(shipment, {"severity": levels})
     except OSError as error:
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     # Some files change with every build, such as a generated version module. The record holds if the tools are equal.
-    complete = not any(finding.check in _INCOMPLETE for finding in verdict.report.errors)
+    unchanged = {each.shown for each in shipment.modules if inputs[each.path] == record.inputs.get(each.path)}
+    # What rewrites tools in an unchanged file was there when the sdist passed its checks.
+    errors = (e for e in verdict.report.errors if e.check != "rewritten_tools" or e.places[0].file not in unchanged)
+    complete = not any(finding.check in _INCOMPLETE for finding in errors)
     reused = _reused(record)
     recorded = [entry.spec for entry in reused.report.entries]
     same_tools = [entry.spec for entry in verdict.report.entries] == recorded

@@ -178,7 +178,11 @@ def _differences(result: Verification, catalog: Catalog, omitted: list[str]) -> 
     unproved = set()
     for finding in catalog.findings:
         has_stand_in = finding.tools and set(result.from_json).issuperset(finding.tools)
-        if finding.check == "unresolved" and finding.severity is Severity.ERROR and not has_stand_in:
+        if (
+            finding.check in ("unresolved", "rewritten_tools")
+            and finding.severity is Severity.ERROR
+            and not has_stand_in
+        ):
             unproved.update(finding.tools)
             yield f"unresolved: {''.join(f'{place}: ' for place in finding.places[:1])}{finding.message}"
     for found in (entry.spec for entry in catalog.entries):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from toollint.core.catalog import Catalog, Doubt
+from toollint.core.catalog import Catalog, Doubt, Entry
 from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Severity
@@ -22,6 +22,7 @@ from toollint.scanner.registration.decorator_setting import UNCHANGED
 from toollint.scanner.registration.drafts import Toolset
 from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
+from toollint.scanner.registration.outside_changes import note_changes
 from toollint.scanner.registration.placement import NOT_TOOLS, outermost, own_servers, place_tools, server_instructions
 
 
@@ -37,6 +38,7 @@ def scan_python(
     with _room_to_walk():
         explorer = Explorer(host, survey)
         explorer.run(scripts)
+        note_changes(host.registry)
         declared = list(declared_tools(host, explorer))
         drafts = [*host.registry.drafts, *declared]
         placed, labels = place_tools(host, explorer, Reach(modules, survey, scripts), declared)
@@ -51,7 +53,7 @@ def scan_python(
                 modules.check_syntax(name)
     catalog = assembler.catalog
     catalog.frameworks = {each.name: versions[each][0] for each in FRAMEWORKS if each in used and each is not MARKERS}
-    abandoned, rewritten = list(_abandoned_blocks(modules, host, selection)), list(_rewritten_servers(labels))
+    abandoned, rewritten = list(_abandoned_blocks(modules, host, selection)), list(_rewritten_servers(labels, catalog))
     faults = [*_file_faults(modules, selection), *abandoned]
     catalog.findings[:0] = sorted(faults, key=lambda fault: (fault.places[0].file, fault.places[0].line or 0))
     catalog.findings += (doubt.finding for doubt in rewritten)
@@ -75,13 +77,25 @@ def _version(
     return version, version_key(version)
 
 
-def _rewritten_servers(labels: dict[Toolset, str]) -> Iterator[Doubt]:
-    rewritten = {each.rewritten_at: each for each in labels if each.members and each.rewritten_at}
-    for site, toolset in rewritten.items():
-        message = f"`{site.code}` may change tools after they are registered. The contract has them as registered."
-        finding = Finding("rewritten_tools", Severity.WARNING, message, places=[site.place], remedy=CAPTURE_FIRST)
-        server = next(iter(outermost(toolset, list(labels))), toolset)
-        yield Doubt(finding, toolset.framework.name, labels[server])
+def _rewritten_servers(labels: dict[Toolset, str], catalog: Catalog) -> Iterator[Doubt]:
+    """Doubt each server that may list something other than what is registered with it, giving the first cause."""
+    doubts = {}
+    for toolset in labels:
+        if toolset.changes and (toolset.members or toolset.record.is_mcp or toolset.has_unseen_tools):
+            cause = toolset.changes[0]
+            for server in outermost(toolset, list(labels)):
+                doubts[labels[server]] = (toolset.framework, f"{cause.explain()}.", [cause.site.place])
+    servers = {label: each for each, label in labels.items() if each.record.is_mcp and not each.record.is_low_level}
+    seen: dict[tuple[str | None, str], Entry] = {}
+    for entry in catalog.entries:
+        label, name = entry.spec.toolset, entry.spec.name
+        if label in servers and seen.setdefault((label, name), entry) is not entry and entry.place:
+            message = f"'{name}' is registered more than once, and the server lists only one of them."
+            doubts.setdefault(label, (servers[label].framework, message, [entry.place]))
+    for label, (framework, message, places) in doubts.items():
+        remedy = f"{CAPTURE_FIRST} Or register each tool once, as it should be listed."
+        finding = Finding("rewritten_tools", Severity.ERROR, message, places=places, remedy=remedy)
+        yield Doubt(finding, framework.name, label)
 
 
 def _texts(catalog: Catalog, modules: Modules) -> dict[str, str]:

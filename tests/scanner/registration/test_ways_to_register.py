@@ -249,7 +249,7 @@ def test_a_tool_that_is_made_only_for_its_schema_is_not_listed():
     assert found(scan("from pydantic_ai import Tool\n", PING, "SCHEMA = Tool(ping).function_schema")) == {}
 
 
-def test_a_server_that_lists_its_own_way_draws_a_warning():
+def test_a_server_that_lists_its_own_way_is_doubted():
     catalog = scan(SERVER, PING, "class Ours(FastMCP):\n    async def _list_tools(self): ...\nOurs('x').tool(ping)")
     assert [(each.check, each.places[0].line) for each in catalog.findings] == [("rewritten_tools", 6)]
     assert len(catalog.entries) == 1

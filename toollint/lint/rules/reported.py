@@ -2,6 +2,7 @@
 
 FIXED_RULES = {
     "unresolved": "the contract would silently lack a tool. To leave one out on purpose, list it in `omit`",
+    "rewritten_tools": "the server may list other tools than the contract has. Run `toollint capture`",
     "stale_capture": "the contract would describe code that has changed. Run `toollint capture`",
     "no_tools": "there would be no contract to ship. Remove the build hook from a package that has no tools",
     "contract_placement": "the contract would have no place in the wheel. Choose one with `package`",
@@ -77,10 +78,11 @@ MANUALS = {
         '''Forecast frost for the next five nights. Use before planting out.'''
     ```
     """,
-    "rewritten_tools": """A server overrides how it lists tools, or edits the framework's record of a tool.
+    "rewritten_tools": """A server may list something other than the tools that are registered with it.
 
-    The contract holds each tool as it was registered, so the running server may list something else. Most such
-    code only filters tools or shortens schemas, so this is a warning. Run `toollint capture` to ship what it lists.
+    The package uses a part of the framework that the scan does not model, such as a transform, middleware that edits
+    the list, a private attribute or an overridden method. Or it registers one name twice, or hands the server to code
+    that is not followed. It is always an error. Run `toollint capture` to ship what the server lists.
 
     Bad:
 

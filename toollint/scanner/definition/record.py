@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from toollint.core.catalog import Authoring
@@ -17,6 +18,16 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 _S = TypeVar("_S")
+
+
+class Names(str):
+    """Names with spaces between them, in which `*` stands for any text."""
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and any(fnmatchcase(name, each) for each in self.split())
+
+
+_NONE = Names()
 
 
 @dataclass(frozen=True)
@@ -157,6 +168,11 @@ class Remove:
     """A method that takes a tool's name and withdraws it."""
 
 
+@dataclass(frozen=True)
+class Hide:
+    """A method that withholds the tools with some `names` or `tags`, even those that are registered later."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ListHandler:
     """A decorator for the function that answers a request for the server's tools."""
@@ -175,17 +191,34 @@ class Opaque:
 
 
 @dataclass(frozen=True)
+class Lookup:
+    """A method that returns a registered tool, or a list or dict of them, which the package could then edit."""
+
+    container: type | None = None
+
+
+@dataclass(frozen=True)
+class Middleware:
+    """How to read what a server is given as `middleware`, or through `add_middleware`."""
+
+    hooks: tuple[str, ...] = ()
+    """The methods through which the list of tools passes."""
+    inert: Names = _NONE
+    """The framework's own classes that leave that list alone."""
+
+
+@dataclass(frozen=True)
 class Fields:
     """A `TypedDict`: calling it gives a plain dict."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ServerClass:
-    """A class whose instance is a toolset: a server, an agent or a group."""
+    """A class whose instance is a toolset: a server, an agent or a group. To use a name that is not here is a doubt."""
 
     positional: tuple[str, ...] = ("name",)
     """The names of its positional arguments. Those of an MCP server include `instructions`."""
-    methods: Mapping[str, FromFunction | ListHandler | AsTool | Mount | Wrap | Remove | Opaque] = field(
+    methods: Mapping[str, FromFunction | ListHandler | AsTool | Mount | Wrap | Remove | Hide | Opaque | Lookup] = field(
         default_factory=dict
     )
     takes: FromFunction | None = None
@@ -197,6 +230,21 @@ class ServerClass:
     parts: tuple[str, ...] = ()
     """Attributes, such as `_tool_manager`, whose methods act as the server's own."""
     is_low_level: bool = False
+    keywords: Names = _NONE
+    """Its other arguments that change no tool."""
+    inert: Names = _NONE
+    """The attributes that change no tool, whether they are read, called or set."""
+    deciding: Names = _NONE
+    """The attributes that decide what it lists, so that to set or override one is a doubt too."""
+    inner: Mapping[str, Names] = field(default_factory=dict)
+    """The attributes that hold a lower-level server, each with that server's inert attributes."""
+    middleware: Middleware | None = None
+    mounts: str | None = None
+    """Its argument that lists other toolsets to serve."""
+
+    @property
+    def is_mcp(self) -> bool:
+        return "instructions" in self.positional
 
 
 Symbol = Way | Wrap | Fields | ServerClass | Opaque
@@ -223,6 +271,14 @@ class Framework:
     sent_name: Callable[[str], str] = str
     toolset: str | None = None
     """The toolset of tools that belong to no server. With None, each such tool stands alone."""
+    tool_options: Names = _NONE
+    """The keywords and fields of its tools that `define` reads or that are inert, beside those that a `Way` names."""
+    tool_inert: Names = _NONE
+    """The other attributes of its tools that can be read or called without changing one."""
+    tool_deciding: Names = _NONE
+    """The attributes in which a tool keeps its finished definition, so that to set one is a doubt."""
+    switches: tuple[str, ...] = ()
+    """The options with which a tool is listed only at times."""
 
     def symbols_of(self, kind: type[_S]) -> list[_S]:
         groups = (each if isinstance(each, tuple) else (each,) for each in self.symbols.values())

@@ -184,10 +184,12 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         machine.call(declared.attrs["<setter>"], [owner, value], {}, site)
     elif isinstance(owner, Function | Bound | Class | Instance):
         machine.branches.changing(owner.attrs)[name] = value
+        if isinstance(owner, Instance) and owner.handle:
+            store(machine, owner.handle, name, value, site)
     elif isinstance(owner, Module):
         machine.bind(name, value, owner.scope)
     elif isinstance(owner, Handle):
-        owner.assign(name, Unknown(site, "is set under a condition") if machine.branches.in_doubt else value)
+        owner.assign(name, Unknown(site, "is set under a condition") if machine.branches.in_doubt else value, site)
     elif isinstance(owner, Call):
         machine.branches.changing(owner.kwargs)[name] = value
     elif isinstance(owner, Unknown) and not isinstance(owner, Undefined):

@@ -346,7 +346,7 @@ class Handle:
     def attribute(self, name: str, site: Site) -> Value:
         return Unknown(site)
 
-    def assign(self, name: str, value: Value) -> None:
+    def assign(self, name: str, value: Value, site: Site) -> None:
         """Note that the scanned code sets an attribute."""
 
     def escape(self, cause: Unknown) -> None:

@@ -3,7 +3,7 @@
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
 from toollint.scanner.definition.from_dialect import define_function
-from toollint.scanner.definition.record import Definition, Framework, FromFunction, ToolRequest
+from toollint.scanner.definition.record import Definition, Framework, FromFunction, Names, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.values import External
 
@@ -49,6 +49,8 @@ FRAMEWORK = Framework(
     packages=("anthropic",),
     home="anthropic.lib.tools._beta_functions",
     versions=("2.25",),
+    tool_options=Names("input_* defer_loading cache_control allowed_callers eager_input_streaming strict"),
+    tool_inert=Names("call close to_dict"),
     symbols=dict.fromkeys(
         ("beta_tool", "beta_async_tool", "BetaFunctionTool", "BetaAsyncFunctionTool"),
         FromFunction(define=_define, positional=("function",), renames={"func": "function"}),

@@ -17,6 +17,7 @@ from toollint.scanner.definition.record import (
     FromFields,
     FromFunction,
     Json,
+    Names,
     ToolRequest,
 )
 from toollint.scanner.definition.schema import UnprovedError
@@ -109,6 +110,8 @@ FRAMEWORK = Framework(
     packages=("crewai",),
     home="crewai.tools.base_tool",
     versions=("1.15.44",),
+    tool_options=Names("args_schema func result_* *_usage_count env_vars cache_function tool_failure_policy"),
+    tool_inert=Names("*run *invoke to_structured_tool format* tool_type"),
     symbols={
         # A bare `tool` would also match `crewai.project.tool`, which marks a method that returns a tool.
         "tools.tool": _DECORATOR,

@@ -8,7 +8,11 @@ from toollint.scanner.definition.record import (
     Definition,
     Framework,
     FromFunction,
+    Hide,
+    Lookup,
+    Middleware,
     Mount,
+    Names,
     Opaque,
     Remove,
     ServerClass,
@@ -16,6 +20,7 @@ from toollint.scanner.definition.record import (
 )
 from toollint.scanner.frameworks import fastmcp_schemas as schemas
 from toollint.scanner.frameworks.fastmcp_docstrings import read_in_3, read_in_4_1, read_in_4_2
+from toollint.scanner.frameworks.mcp import LOW_LEVEL_INERT
 from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
 from toollint.scanner.frameworks.mcp_results import with_refused_results
 
@@ -68,6 +73,50 @@ def _define(request: ToolRequest) -> Definition:
 _DECORATOR = FromFunction(define=_define, positional=("name",), renames={"name_or_fn": "name"}, returns_function=True)
 _CALL = FromFunction(define=_define, positional=("function", "name"), renames={"fn": "function", "tool": "function"})
 _MOUNT = Mount(positional=("server", "prefix"), renames={"namespace": "prefix", "tool_names": "names"})
+_SERVER = ServerClass(
+    positional=("name", "instructions"),
+    methods={
+        "tool": _DECORATOR,
+        "add_tool": _CALL,
+        "remove_tool": Remove(),
+        "get_tool": Lookup(),
+        "get_tools": Lookup(dict),
+        "list_tools": Lookup(list),
+        "disable": Hide(),
+        "add_provider": replace(_MOUNT, renames={"provider": "server", "namespace": "prefix"}),
+        "mount": _MOUNT,
+        "import_server": _MOUNT,
+        **dict.fromkeys(("add_transform", "add_tool_transformation"), Opaque()),
+    },
+    takes=_CALL,
+    mounts="providers",
+    parts=("local_provider", "_local_provider", "_tool_manager"),
+    inner={"_mcp_server": LOW_LEVEL_INERT},
+    keywords=Names(
+        "version description website_url icons tools lifespan auth dependencies resource_* mask_error_details "
+        "tool_serializer include_fastmcp_meta on_duplicate* strict_input_validation *log_level debug host port "
+        "*_path json_response stateless_http sampling_* list_page_size tasks session_state_store cache_* "
+        "experimental_capabilities request_state_security"
+    ),
+    inert=Names(
+        "name version instructions website_url icons run* *_app *resource* *prompt* add_template *call_tool "
+        "*completion* custom_route _additional_http_routes auth dependencies settings sampling_* docket "
+        "get_tasks lifespan* _lifespan_result client_log_level strict_input_validation generate_name notify_* "
+        "experimental_capabilities include_fastmcp_meta"
+    ),
+    deciding=Names(
+        "add_tool *list_tools* get_tools _setup_handlers _tools _components middleware *providers *transforms "
+        "enable disable include_tags exclude_tags _mounted_servers add_extension wrap_transform"
+    ),
+    middleware=Middleware(
+        ("__call__", "on_message", "on_request", "on_list_tools"),
+        Names(
+            "Middleware *LoggingMiddleware *TimingMiddleware *RateLimitingMiddleware ErrorHandlingMiddleware "
+            "RetryMiddleware PingMiddleware ResponseCachingMiddleware"
+        ),
+    ),
+    passes_on=("dereference_schemas",),
+)
 
 FRAMEWORK = Framework(
     name="fastmcp",
@@ -90,25 +139,21 @@ FRAMEWORK = Framework(
         "4.2",
         "4.2.10",
     ),
+    tool_options=Names(
+        "title annotations icons meta tags output_schema exclude_args enabled auth version task timeout serializer "
+        "run_in_thread dereference_schemas"
+    ),
+    tool_inert=Names("model_dump* model_copy run key get_meta to_mcp_tool"),
+    tool_deciding=Names("parameters"),
+    switches=("enabled", "auth"),
     symbols={
-        "FastMCP": ServerClass(
-            positional=("name", "instructions"),
-            methods={
-                "tool": _DECORATOR,
-                "add_tool": _CALL,
-                "remove_tool": Remove(),
-                "mount": _MOUNT,
-                "import_server": _MOUNT,
-                **dict.fromkeys(("add_provider", "add_transform", "add_tool_transformation"), Opaque()),
-            },
-            takes=_CALL,
-            parts=("local_provider",),
-            passes_on=("dereference_schemas",),
-        ),
+        "FastMCP": _SERVER,
+        "LocalProvider": replace(_SERVER, positional=()),
         "tool": _DECORATOR,
         "Tool.from_function": _CALL,
         "FunctionTool.from_function": _CALL,
         **dict.fromkeys(("FastMCP.from_openapi", "FastMCP.from_fastapi", "FastMCP.as_proxy", "create_proxy"), Opaque()),
+        **dict.fromkeys(("FastMCP.from_client", "FastMCPOpenAPI", "FastMCPProxy", "FastMCPApp"), Opaque()),
         **dict.fromkeys(("Tool.from_tool", "TransformedTool.from_tool", "mcp_tool"), Opaque()),
     },
     version_hints={"fastmcp.server.providers": ">=3", "fastmcp.server.transforms": ">=3"},

@@ -15,6 +15,7 @@ from toollint.scanner.definition.record import (
     FromClass,
     FromFunction,
     Json,
+    Names,
     ServerClass,
     ToolRequest,
 )
@@ -128,12 +129,27 @@ _FUNCTION = FromFunction(
     schema_attributes=("_ignore_params",),
 )
 
+_AGENT_FIELDS = (
+    "name description model mode *instruction *_callback *_schema *_config *_agent sub_agents timeout planner "
+    "rerun_on_resume wait_for_output *parallel_worker* disallow_* include_contents output_key code_executor"
+)
+_AGENT = ServerClass(
+    positional=(),
+    takes=_FUNCTION,
+    keywords=Names(f"tools {_AGENT_FIELDS}"),
+    inert=Names(f"{_AGENT_FIELDS} run* clone canonical_*"),
+    deciding=Names("tools canonical_tools"),
+)
+
 FRAMEWORK = Framework(
     name=_NAME,
     distributions=("google-adk",),
     packages=("google.adk",),
     home="google.adk.tools.function_tool",
     versions=("1.0", "2.0", "2.10", "2.17.1"),
+    tool_options=Names("require_confirmation *_config response_for_auth_required tool_settings"),
+    tool_inert=Names("run_async is_long_running custom_metadata _get_declaration"),
+    tool_deciding=Names("_get_declaration _ignore_params"),
     symbols={
         "FunctionTool": _FUNCTION,
         "LongRunningFunctionTool": replace(_FUNCTION, define=partial(_define, note=_LONG_RUNNING)),
@@ -144,6 +160,6 @@ FRAMEWORK = Framework(
         ),
         # A toolset has no name, so it is not listed as a tool. Its tools are found where they are made.
         "BaseToolset": FromClass(define=_define_declared, attributes=()),
-        **dict.fromkeys(("Agent", "LlmAgent"), ServerClass(positional=(), takes=_FUNCTION)),
+        **dict.fromkeys(("Agent", "LlmAgent"), _AGENT),
     },
 )

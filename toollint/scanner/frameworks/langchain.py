@@ -19,6 +19,7 @@ from toollint.scanner.definition.record import (
     FromFields,
     FromFunction,
     Json,
+    Names,
     Opaque,
     ServerClass,
     ToolRequest,
@@ -167,7 +168,16 @@ _DECORATOR = FromFunction(
     renames={"name_or_callable": "name", "runnable": "function"},
 )
 _SIMPLE = FromFields(define=_define_simple, positional=("name", "func", "description"), schema_methods=_SCHEMA_METHODS)
-_AGENT = ServerClass(positional=("model", "tools"), takes=_DECORATOR)
+_RUNNABLE = "*invoke *batch* *stream* *transform get_* with_* *put_schema *putType config_* bind pipe pick map assign"
+_AGENT = ServerClass(
+    positional=("model", "tools"),
+    takes=_DECORATOR,
+    keywords=Names(
+        "name tags *prompt middleware response_format *_schema checkpointer store interrupt_* debug cache version "
+        "transformers *_hook handle_tool_errors messages_key *wrap_tool_call"
+    ),
+    inert=Names(f"{_RUNNABLE} name *_state* checkpointer store"),
+)
 _RETRIEVER_INPUT = {
     "properties": {"query": {"description": "query to look up in retriever", "type": "string"}},
     "required": ["query"],
@@ -180,6 +190,11 @@ FRAMEWORK = Framework(
     packages=_PACKAGES,
     home="langchain_core.tools.base",
     versions=("1.9.6",),
+    tool_options=Names(
+        "args_schema infer_schema parse_docstring error_on_invalid_docstring return_direct response_format extras "
+        "verbose callbacks tags metadata handle_* func coroutine document_*"
+    ),
+    tool_inert=Names(f"{_RUNNABLE} *run args tool_call_schema is_single_input model_dump* to_json*"),
     symbols={
         "tool": _DECORATOR,
         "BaseTool": FromClass(
@@ -208,6 +223,6 @@ FRAMEWORK = Framework(
         "convert_runnable_to_tool": Opaque(),
         "create_agent": _AGENT,
         "prebuilt.create_react_agent": _AGENT,
-        "ToolNode": ServerClass(positional=("tools",), takes=_DECORATOR),
+        "ToolNode": replace(_AGENT, positional=("tools",)),
     },
 )

@@ -19,6 +19,7 @@ from toollint.scanner.definition.record import (
     FromFunction,
     FromMethodList,
     Json,
+    Names,
     ServerClass,
     ToolRequest,
 )
@@ -161,7 +162,16 @@ _FUNCTION = FromFunction(
     renames={"fn": "function", "async_fn": "function"},
     superseded_by="tool_metadata",
 )
-_AGENT = ServerClass(positional=("name", "description", "system_prompt", "tools"), takes=_FUNCTION)
+_AGENT = ServerClass(
+    positional=("name", "description", "system_prompt", "tools"),
+    takes=_FUNCTION,
+    keywords=Names(
+        "*_prompt can_handoff_to llm initial_* output_* structured_output_fn streaming early_stopping_method timeout "
+        "verbose *_key allow_parallel_tool_calls formatter tool_retriever"
+    ),
+    inert=Names("name description *_prompt *_prompts llm run* can_handoff_to formatter"),
+    deciding=Names("tools get_tools"),
+)
 
 FRAMEWORK = Framework(
     name="llama-index",
@@ -169,6 +179,11 @@ FRAMEWORK = Framework(
     packages=("llama_index",),
     home="llama_index.core.tools.function_tool",
     versions=("0.12.52", "0.13.6", "0.14.23", "0.14.26"),
+    tool_options=Names(
+        "fn_schema tool_metadata partial_params return_direct *callback query_engine resolve_input_errors"
+    ),
+    tool_inert=Names("*call *fn to_* get_*"),
+    tool_deciding=Names("_metadata"),
     symbols={
         "FunctionTool.from_defaults": _FUNCTION,
         "ToolMetadata": FromFields(define=_define_metadata, positional=("description", "name", "fn_schema")),
@@ -185,7 +200,7 @@ FRAMEWORK = Framework(
             schema_methods=("get_fn_schema_from_fn_name", "get_metadata_from_fn_name", "to_tool_list"),
         ),
         **dict.fromkeys(("FunctionAgent", "ReActAgent"), _AGENT),
-        "AgentWorkflow.from_tools_or_functions": ServerClass(positional=("tools",), takes=_FUNCTION),
+        "AgentWorkflow.from_tools_or_functions": replace(_AGENT, positional=("tools", "llm")),
     },
     sent_name=lambda name: re.sub(r"[^a-zA-Z0-9_-]", "_", name),
 )

@@ -11,6 +11,9 @@ from toollint.scanner.definition.record import (
     FromFunction,
     Json,
     ListHandler,
+    Lookup,
+    Middleware,
+    Names,
     Remove,
     ServerClass,
     ToolRequest,
@@ -57,14 +60,35 @@ def _listed_output(request: ToolRequest) -> Json | None:
 
 _OPTIONS = ("name", "title", "description", "annotations", "icons", "meta", "structured_output")
 _CALL = FromFunction(define=_define_function, positional=("function", *_OPTIONS), renames={"fn": "function"})
+_ABOUT = "name version title description instructions website_url icons"
+LOW_LEVEL_INERT = Names(
+    f"{_ABOUT} run *resource* *prompt* call_tool completion *notification* set_logging_level request_context "
+    "create_initialization_options get_capabilities experimental server_info* session_manager *_app cache_hints "
+    "lifespan get_tool_input_schema"
+)
 _SERVER = ServerClass(
     positional=("name", "instructions"),
     methods={
         "tool": FromFunction(define=_define_function, positional=_OPTIONS, returns_function=True),
         "add_tool": _CALL,
         "remove_tool": Remove(),
+        "get_tool": Lookup(),
+        "list_tools": Lookup(list),
     },
+    takes=_CALL,
     parts=("_tool_manager",),
+    inner=dict.fromkeys(("_mcp_server", "_lowlevel_server"), LOW_LEVEL_INERT),
+    keywords=Names(
+        f"{_ABOUT} tools lifespan auth* token_verifier event_store retry_interval debug log_level host port *_path "
+        "json_response stateless_http max_* session_idle_timeout warn_on_* dependencies *_security resources "
+        "cache_hints subscriptions"
+    ),
+    inert=Names(
+        f"{_ABOUT} run* *_app *resource* *prompt* call_tool completion custom_route _custom_starlette_routes "
+        "get_context dependencies *session_manager settings _token_verifier _auth_server_provider"
+    ),
+    deciding=Names("add_tool *list_tools _setup_handlers _tools middleware extensions"),
+    middleware=Middleware(("__call__",)),
 )
 _TOOL = FromFields(
     define=_define_listed, renames={"inputSchema": "input_schema", "outputSchema": "output_schema"}, is_served=True
@@ -77,11 +101,19 @@ FRAMEWORK = Framework(
     packages=("mcp", "mcp_types"),
     home="mcp.server.lowlevel.server",
     versions=("1.0", "1.10", "1.30", "2.0", "2.1", "2.3", "2.4", "2.4.1"),
+    tool_options=Names("title annotations icons meta _meta structured_output execution"),
+    tool_inert=Names("model_dump* run"),
+    tool_deciding=Names("parameters fn_metadata"),
     symbols={
         "FastMCP": _SERVER,
         "MCPServer": replace(_SERVER, positional=("name", "title", "description", "instructions")),
         "Server": ServerClass(
-            positional=("name", "version", "instructions"), methods={"list_tools": _LISTING}, is_low_level=True
+            positional=("name", "version", "instructions"),
+            methods={"list_tools": _LISTING},
+            is_low_level=True,
+            keywords=Names(f"{_ABOUT} lifespan on_* cache_hints get_tool_input_schema"),
+            inert=LOW_LEVEL_INERT,
+            deciding=Names("list_tools *request_handler* _handle_request middleware extensions"),
         ),
         "Tool": _TOOL,
         "Tool.model_validate": replace(_TOOL, takes_dict=True),

@@ -18,6 +18,7 @@ from toollint.scanner.definition.record import (
     FromFields,
     FromFunction,
     Json,
+    Names,
     ServerClass,
     ToolRequest,
 )
@@ -159,12 +160,29 @@ _AS_TOOL = AsTool(
     default_name=_function_style,
 )
 
+_AGENT_FIELDS = "name tools handoff* mcp_* instructions prompt model* *_guardrails output_type hooks *tool_use* reset_*"
+_AGENT_CLASS = ServerClass(
+    methods={"as_tool": _AS_TOOL},
+    holds_tools=True,
+    keywords=Names(f"{_AGENT_FIELDS} default_manifest base_instructions capabilities run_as"),
+    inert=Names(f"{_AGENT_FIELDS} clone get_*"),
+    deciding=Names("get_all_tools"),
+)
+
 FRAMEWORK = Framework(
     name="openai-agents",
     distributions=("openai-agents",),
     packages=("agents",),
     home="agents.strict_schema",
     versions=("0.24", "0.28"),
+    tool_options=Names(
+        "docstring_style use_docstring_info strict_* params_json_schema parameters on_* is_enabled needs_approval "
+        "*_guardrails timeout* *_function defer_loading *_extractor allowed_callers output_* run_config max_turns "
+        "hooks *_id session input_builder include_input_schema"
+    ),
+    tool_inert=Names("qualified_name mcp_annotations"),
+    tool_deciding=Names("_tool_namespace"),
+    switches=("is_enabled",),
     symbols={
         "function_tool": _DECORATOR,
         "decorators.tool": _DECORATOR,
@@ -172,8 +190,6 @@ FRAMEWORK = Framework(
             define=_define_fields,
             positional=("name", "description", "params_json_schema", "on_invoke_tool", "strict_json_schema"),
         ),
-        **dict.fromkeys(
-            ("Agent", "RealtimeAgent", "SandboxAgent"), ServerClass(methods={"as_tool": _AS_TOOL}, holds_tools=True)
-        ),
+        **dict.fromkeys(("Agent", "RealtimeAgent", "SandboxAgent"), _AGENT_CLASS),
     },
 )

@@ -19,6 +19,7 @@ from toollint.scanner.definition.record import (
     FromFields,
     FromFunction,
     Json,
+    Names,
     Opaque,
     ServerClass,
     ToolRequest,
@@ -224,6 +225,13 @@ _CALL = FromFunction(
 )
 _DECORATORS = {"tool": _decorator(takes_context=True), "tool_plain": _decorator(takes_context=False)}
 _WRAPS = ("filtered", "approval_required", "defer_loading", "include_return_schemas", "with_metadata")
+_INERT = (
+    "max_retries timeout durable ui_visibility require_parameter_descriptions strict sequential requires_approval "
+    "metadata defer_loading include_return_schema"
+)
+_OWN_TOOLSET = ServerClass(
+    positional=("wrapped",), inert=Names("wrapped id label call_tool"), deciding=Names("get_tools")
+)
 _PREFIXED = Wrap(positional=("prefix",))
 _RENAMED = Wrap(positional=("name_map",))
 
@@ -233,8 +241,27 @@ FRAMEWORK = Framework(
     packages=("pydantic_ai",),
     home="pydantic_ai._function_schema",
     versions=("1.0", "2.68", "2.82"),
+    tool_options=Names(
+        f"{_INERT} takes_ctx retries prepare args_validator tool_kind annotations docstring_format schema_generator"
+    ),
+    tool_inert=Names("tool_def prepare_tool_def"),
+    tool_deciding=Names("function_schema"),
     symbols={
-        "Agent": ServerClass(positional=("model",), methods=_DECORATORS, takes=_CALL),
+        "Agent": ServerClass(
+            positional=("model",),
+            methods=_DECORATORS,
+            takes=_CALL,
+            keywords=Names(
+                "name description tools toolsets *_type instructions system_prompt model_settings *retries metadata "
+                "validation_context defer_model_check end_strategy tool_timeout max_*"
+            ),
+            inert=Names(
+                "name description run* iter to_* is_*_node *model* *_type instructions system_prompt* instrument* "
+                "output_* override toolset *event* end_strategy validation_context using_* state realtime "
+                "compact_history render_description parallel_tool_call_execution_mode"
+            ),
+            deciding=Names("_function_toolset _get_toolset toolsets *root_capability"),
+        ),
         "FunctionToolset": ServerClass(
             positional=("tools",),
             methods={
@@ -247,7 +274,12 @@ FRAMEWORK = Framework(
             },
             takes=_CALL,
             passes_on=_TOOLSET_OPTIONS,
+            keywords=Names(f"tools id instructions {_INERT}"),
+            inert=Names(f"id label *instructions call_tool for_run* tool_name_conflict_hint {_INERT}"),
+            deciding=Names("tools get_tools add_tool add_function"),
         ),
+        **dict.fromkeys(("AbstractToolset", "WrapperToolset"), _OWN_TOOLSET),
+        "PreparedToolset": Opaque(),
         "PrefixedToolset": _PREFIXED,
         "RenamedToolset": _RENAMED,
         "Tool": FromFunction(

@@ -11,7 +11,7 @@ from toollint.core.catalog import Authoring
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
 from toollint.scanner.definition.from_dialect import data_option, refusal, text_option
-from toollint.scanner.definition.record import Definition, Framework, FromClass, FromFunction, Json, ToolRequest
+from toollint.scanner.definition.record import Definition, Framework, FromClass, FromFunction, Json, Names, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.definition.schema.transforms import map_schemas, without
 from toollint.scanner.evaluator.values import MISSING, as_unknown
@@ -198,6 +198,8 @@ FRAMEWORK = Framework(
     packages=("smolagents",),
     home="smolagents.tools",
     versions=("1.26.0",),
+    tool_options=Names("inputs output_*"),
+    tool_inert=Names("forward setup to_* save push_to_hub"),
     symbols={
         "tool": FromFunction(define=_define_function, positional=("function",), renames={"tool_function": "function"}),
         "Tool": _CLASS,

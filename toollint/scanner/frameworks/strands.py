@@ -20,6 +20,7 @@ from toollint.scanner.definition.record import (
     FromFields,
     FromFunction,
     Json,
+    Names,
     ToolRequest,
 )
 from toollint.scanner.definition.schema import UnprovedError
@@ -198,6 +199,9 @@ FRAMEWORK = Framework(
     packages=("strands",),
     home="strands.tools.decorator",
     versions=("1.0", "1.16", "1.25", "1.45", "1.70.0"),
+    tool_options=Names("typed_input"),
+    tool_inert=Names("tool_name tool_type stream *_dynamic supports_hot_reload get_display_properties"),
+    tool_deciding=Names("_tool_name _metadata"),
     symbols={
         "tool": FromFunction(
             define=_define_function,

@@ -7,10 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from toollint.scanner.definition.record import Framework, ServerClass, Way
+from toollint.scanner.definition.record import Framework, Names, ServerClass, Way
 from toollint.scanner.evaluator.conditions import Route
 from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
+
+_OF_ANY_OBJECT = ("__class__", "__name__", "__qualname__", "__module__", "__doc__")
 
 
 @dataclass(eq=False, repr=False)
@@ -37,6 +39,9 @@ class Draft(Handle):
     is_listed: bool = False
     """A low-level server's `list_tools` handler returns it."""
     copy: Callable[[Draft, list[Value], Keywords, Site], Value] | None = None
+    changes: list[Unknown] = field(default_factory=list)
+    """Uses of the tool object that are not modelled. Its copies in toolsets share this list and the next."""
+    escapes: list[Unknown] = field(default_factory=list)
 
     @property
     def name(self) -> Value:
@@ -57,10 +62,26 @@ class Draft(Handle):
             return Native(partial(self.copy, self))
         if name in ("fn", "func", "function", "coroutine", "__wrapped__") and self.signature:
             return self.target
-        return self.name if name in ("name", "__name__") else self.options.get(self._option(name), Unknown(site))
+        if name in ("name", "__name__"):
+            return self.name
+        option = self._option(name)
+        is_inert = name in self.framework.tool_inert or name in _OF_ANY_OBJECT
+        if not (is_inert or option in self.options or self.takes(option)):
+            self.changes.append(Unknown(site, "may change the tool"))
+        return self.options.get(option, Unknown(site))
 
-    def assign(self, name: str, value: Value) -> None:
+    def assign(self, name: str, value: Value, site: Site) -> None:
+        if name in self.framework.tool_deciding:
+            self.changes.append(Unknown(site, "may change the tool"))
         self.options[self._option(name)] = value
+
+    def escape(self, cause: Unknown) -> None:
+        self.escapes.append(cause)
+
+    def takes(self, option: str) -> bool:
+        """Tell whether the option is read or is known to be inert."""
+        named = (*self.way.positional, *self.way.renames.values()) if self.way else ()
+        return option in ("name", "description", *named) or option in self.framework.tool_options
 
     def _option(self, name: str) -> str:
         return self.way.renames.get(name, name) if self.way else name
@@ -90,36 +111,71 @@ class Toolset(Handle):
     route: Route = ()
     starts: list[tuple[str, Site, Route]] = field(default_factory=list)
     """Each use of a method that serves it, such as `run`."""
-    rewritten_at: Site | None = None
-    """Where the package may edit the server's tools after it has registered them."""
+    changes: list[Unknown] = field(default_factory=list)
+    """Where the package may make it list something other than what is registered."""
+    escapes: list[Unknown] = field(default_factory=list)
+    middleware: list[tuple[Value, Site]] = field(default_factory=list)
+    hidden: list[tuple[Keywords, bool, Site]] = field(default_factory=list)
+    """The arguments of each call that hides tools, and whether that call is conditional."""
+    has_unseen_tools: bool = False
+    """A change may add tools, so it matters even if none is registered."""
+    added: Keywords = field(default_factory=dict)
+    """The attributes that the package itself gives it."""
+    unknown_reads: dict[str, Site] = field(default_factory=dict)
 
     def attribute(self, name: str, site: Site) -> Value:
-        if name == "get_tool":
-            return Native(lambda _args, _kwargs, where: _Registered(self, where))
-        if name in self.record.parts:
+        record = self.record
+        if name in self.added:
+            return self.added[name]
+        if name in record.parts:
             return self
-        return self.method(self, name) if name in self.record.methods else Unknown(site)
+        if name in record.inner:
+            return Watched(self, record.inner[name], record.inner[name])
+        if name in record.methods:
+            return self.method(self, name)
+        if name == "add_middleware" and record.middleware:
+            return Native(lambda args, kwargs, where: self.middleware.append(([*args, *kwargs.values()], where)))
+        if name not in record.inert and name not in _OF_ANY_OBJECT:
+            self.unknown_reads.setdefault(name, site)
+            self.has_unseen_tools |= name in record.deciding
+        return Unknown(site)
 
-    def assign(self, name: str, value: Value) -> None:
+    def assign(self, name: str, value: Value, site: Site) -> None:
+        record = self.record
         if name == "instructions":
             self.options[name] = value
+        elif name in record.deciding or name in (*record.methods, *record.parts, *record.inner):
+            self.change(site)
+            self.has_unseen_tools = True
+        elif name not in record.inert:
+            self.added[name] = value
+
+    def escape(self, cause: Unknown) -> None:
+        self.escapes.append(cause)
+
+    def change(self, site: Site) -> None:
+        self.changes.append(Unknown(site, "may change which tools are listed, or how"))
 
 
 @dataclass(eq=False, repr=False)
-class _Registered(Handle):
-    """The result of `server.get_tool(...)`, watched in case the package edits it."""
+class Watched(Handle):
+    """Something inside a server, such as a registered tool, of which only the inert attributes are known."""
 
     toolset: Toolset
-    site: Site
+    readable: Names
+    writable: Names
 
     def attribute(self, name: str, site: Site) -> Value:
-        if name in ("parameters", "output_schema"):  # Code that reads this dict may also edit it.
-            self.toolset.rewritten_at = self.site
+        if name not in self.readable and name not in _OF_ANY_OBJECT:
+            self.toolset.change(site)
         return Unknown(site)
 
-    def assign(self, name: str, value: Value) -> None:
-        if name in ("name", "description", "parameters", "output_schema", "annotations"):
-            self.toolset.rewritten_at = self.site
+    def assign(self, name: str, value: Value, site: Site) -> None:
+        if name not in self.writable:
+            self.toolset.change(site)
+
+    def escape(self, cause: Unknown) -> None:
+        self.toolset.escape(cause)
 
 
 def handle_of(value: Value) -> Value:

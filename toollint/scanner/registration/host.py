@@ -1,5 +1,6 @@
 """Answer the evaluator's questions about code outside the scanned files, and hold the state of one scan."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -12,6 +13,7 @@ from toollint.scanner.definition.record import (
     FromFields,
     FromFunction,
     FromMethodList,
+    Opaque,
     ServerClass,
     Way,
 )
@@ -25,6 +27,7 @@ from toollint.scanner.evaluator.values import (
     MISSING,
     Call,
     Class,
+    Deferred,
     External,
     Function,
     Instance,
@@ -38,7 +41,7 @@ from toollint.scanner.evaluator.values import (
 from toollint.scanner.registration.decorator_setting import UNCHANGED, declared_decorator
 from toollint.scanner.registration.drafts import Draft, Toolset, handle_of, schema_override
 from toollint.scanner.registration.registry import Registry
-from toollint.scanner.registration.unknown_servers import call_on_unknown_server, may_be_server
+from toollint.scanner.registration.unknown_servers import call_on_unknown_server, may_be_server, reached_server
 
 if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
@@ -54,6 +57,9 @@ class ScanHost:
         self.relevance.callables |= {
             key.rpartition(".")[2] for key, role in settings.decorators.items() if role != UNCHANGED
         }
+        servers = (each for framework in frameworks for each in framework.symbols_of(ServerClass) if each.is_mcp)
+        names = {name for each in servers for name in (*each.deciding.split(), *each.parts, *each.inner)}
+        self._deciding = re.compile(rf"\.(?:{'|'.join(sorted(names)) or '(?!)'})\b".replace("*", r"\w*"))
         self._builders: dict[tuple[tuple[str, int], ...], TypeBuilder] = {}
 
     def types(self, **options: Any) -> "TypeBuilder":
@@ -81,6 +87,19 @@ class ScanHost:
             self.classes.append(value)
         else:
             self.relevance.functions.append(value)
+            if self._touches_server(value):
+                self.relevance.include(value)
+
+    def _touches_server(self, function: Function) -> bool:
+        """Tell whether a function seems to use an attribute that decides what a server lists."""
+        module, node = function.scope.module, function.node
+        source = "\n".join(module.lines[node.lineno - 1 : node.end_lineno])
+        for use in self._deciding.finditer(source):
+            owner = re.split(r"\W", source[max(use.start() - 80, 0) : use.start()])[-1]
+            held = handle_of(module.scope.names.get(owner))
+            if "_" in use[0] or isinstance(held, Toolset | Deferred) or re.search("mcp|server|srv|app", owner):
+                return True
+        return False
 
     def matters(self, function: Function) -> bool:
         return self.relevance.matters(function) and self.relevance.is_direct(function)
@@ -99,19 +118,28 @@ class ScanHost:
         return self.registry.call(name, args, kwargs, site)
 
     def initialise(self, instance: Instance, args: list[Value], kwargs: Keywords, site: Site) -> None:
-        found = self.registry.inherited(instance.cls, (ServerClass, FromClass, FromFunction, FromFields))
+        found = self.registry.inherited(instance.cls, (ServerClass, FromClass, FromFunction, FromFields, Opaque))
         if declared := self.registry.inherited(instance.cls, FromClass):
             instance.attrs.update({name: kwargs[name] for name in declared[1].attributes if name in kwargs})
         if found is None or declared:
             return
         framework, symbol = found
-        made = self.registry.construct(framework, symbol, None, args, instance.attrs | kwargs, site)  # type: ignore[arg-type]
+        own = {*instance.attrs, *(name for base in instance.cls.own_lineage for name in base.annotations)}
+        own -= kwargs.keys() - {name for base in instance.cls.own_lineage for name in base.annotations}
+        given = instance.attrs | kwargs
+        if isinstance(symbol, ServerClass):
+            given = {name: each for name, each in given.items() if name not in own or name in ("name", "tools")}
+        made = self.registry.construct(framework, symbol, None, args, given, site)  # type: ignore[arg-type]
         if isinstance(made, Draft) and isinstance(symbol, Way):
             made.override = schema_override(instance.cls, symbol)
+            made.changes.clear()  # A subclass may have keywords of its own.
         if isinstance(made, Toolset):
-            methods = (value for base in instance.cls.own_lineage for value in base.attrs.values())
-            listers = (each for each in methods if isinstance(each, Function) and "list_tools" in each.qualname)
-            made.rewritten_at = next((each.site for each in listers), None)
+            for name in [name for name in instance.attrs if name in made.record.deciding]:
+                del instance.attrs[name]  # The server has it now, and watches its use.
+            for name, value in (pair for base in instance.cls.own_lineage for pair in base.attrs.items()):
+                if isinstance(value, Function) and name in made.record.deciding:
+                    made.change(value.site)
+                    made.has_unseen_tools = True
         instance.handle = made if isinstance(made, Draft | Toolset) else None
 
     def outside_attribute(self, owner: Value, name: str, site: Site) -> Value:
@@ -132,6 +160,8 @@ class ScanHost:
                 return Native(partial(self.registry.as_tool, toolset.framework, way, owner), registers=True)
         if isinstance(owner, Call) and (value := attribute_of(self.machine, owner, name, site)) is not MISSING:
             return value
+        if (reached := reached_server(self.registry, owner, name, site)) is not MISSING:
+            return reached
         if "tool" in name and may_be_server(self.registry, owner, name):
             return Native(partial(call_on_unknown_server, self.registry, owner, name))
         return MISSING

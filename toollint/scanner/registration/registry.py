@@ -1,5 +1,6 @@
 """Imitate the frameworks' API while the evaluator walks the source, and record each tool and server."""
 
+import ast
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -13,8 +14,11 @@ from toollint.scanner.definition.record import (
     FromClass,
     FromFields,
     FromFunction,
+    Hide,
     ListHandler,
+    Lookup,
     Mount,
+    Names,
     Opaque,
     Remove,
     ServerClass,
@@ -40,11 +44,13 @@ from toollint.scanner.evaluator.values import (
     Value,
     alternatives,
     as_unknown,
+    gap,
 )
-from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
+from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, Watched, handle_of
 
 _S = TypeVar("_S")
 MAX_REPEATS = 200
+_READ_OF_A_TOOL = Names("name description title fn tags key version enabled run model_dump* to_mcp_tool")
 
 
 class Registry:
@@ -59,6 +65,8 @@ class Registry:
         self.listings: list[tuple[Toolset, Value, Site]] = []
         """The `list_tools` handlers of low-level servers that have not been called yet."""
         self.imported: set[str] = set()
+        self.framework_calls: set[ast.AST] = set()
+        """Calls of a framework's own code, which leaves a server or a tool alone unless its record says otherwise."""
         self.is_replaying = False
         self.named = 0
         """How many drafts have a known name."""
@@ -80,6 +88,8 @@ class Registry:
         return next(((framework, each) for framework, each in found if isinstance(each, kind)), None)
 
     def call(self, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+        if any(each.owns(name) for each in self.frameworks):
+            self.framework_calls.add(site.node)
         for framework, symbol in self.symbols(name):
             if isinstance(symbol, Fields):
                 return self.machine().call(External("builtins.dict"), args, kwargs, site)
@@ -108,7 +118,8 @@ class Registry:
             options = _options(symbol.positional, symbol.renames, args, kwargs)
             signature = read_signature(self.machine(), options["function"], site) if "function" in options else None
             known = signature if isinstance(signature, Signature) else None
-            return self.add(Draft(framework, symbol, site, options, options.get("function"), known), toolset)
+            draft = Draft(framework, symbol, site, options, options.get("function"), known)
+            return self.add(_with_known_options(draft), toolset)
         self.add(Draft(framework, None, site, doubt=Unknown(site, "adds or changes tools at run time")), toolset)
         return Unknown(site)
 
@@ -116,6 +127,17 @@ class Registry:
         self.toolsets.append(toolset := Toolset(framework, record, site, options, self._method))
         toolset.route = self.machine().branches.route
         toolset.made_in = [function.node for function in self.machine().stack[:1]]
+        for name, value in options.items() if site else ():
+            assert site
+            is_read = name in (*record.positional, *record.passes_on) or name in record.keywords
+            if name == "middleware" and record.middleware:
+                toolset.middleware.append((value, site))
+            elif name == record.mounts and value is not None:
+                for child in operators.items(value, site):
+                    self._mount(toolset, Mount(), [child], {}, site)
+            elif not is_read and value not in (None, [], (), {}) and not (isinstance(name, Gap) and name.given):
+                reason = f"is given `{name if isinstance(name, str) else '**'}`, which may change the tools"
+                toolset.changes.append(Unknown(site, reason))
         for method in record.methods.values():
             if isinstance(method, ListHandler) and site and options.get(method.option) is not None:
                 self._listen(toolset, [options[method.option]], {}, site)
@@ -191,7 +213,8 @@ class Registry:
         made = handle_of(target)
         if isinstance(made, Draft) and made.framework is framework and toolset:
             made.is_served = True
-            return self.add(replace(made, options=made.options | options), toolset)
+            # The options are shared, since a later edit of the tool object reaches the server.
+            return self.add(replace(made, options=made.options | options if options else made.options), toolset)
         if isinstance(made, Instance) and self.inherited(made.cls, FromClass):
             if toolset:
                 self.adopted.append((toolset, made.cls))
@@ -200,7 +223,7 @@ class Registry:
         signature = read_signature(self.machine(), function, site)
         if isinstance(signature, Signature):
             self._serve_decorated(signature, framework, toolset, options)
-            draft = self.add(Draft(framework, way, site, options, function, signature), toolset)
+            draft = self.add(_with_known_options(Draft(framework, way, site, options, function, signature)), toolset)
         elif len(choices := [each for each in alternatives(function) if each is not None]) > 1:
             for choice in choices:
                 self._register(framework, way, toolset, dict(options), choice, site)
@@ -227,9 +250,19 @@ class Registry:
             return Native(partial(self.as_tool, toolset.framework, method, toolset.options.get("name")), registers=True)
         if isinstance(method, ListHandler):
             return Native(lambda *_: Native(partial(self._listen, toolset)))
+        if isinstance(method, Lookup):
+            return Native(lambda _args, _kwargs, site: self._looked_up(toolset, method, site))
+        if isinstance(method, Hide):
+            return Native(lambda _, kwargs, site: toolset.hidden.append((kwargs, self._may_not_run(toolset), site)))
         if isinstance(method, Remove):
             return Native(partial(self._remove, toolset))
         return Native(partial(self.construct, toolset.framework, method, toolset), registers=True)
+
+    def _looked_up(self, toolset: Toolset, lookup: Lookup, site: Site) -> Value:
+        tool, unknown = Watched(toolset, _READ_OF_A_TOOL, Names("fn")), Unknown(site)
+        some = gap(unknown, site, (tool,))
+        found = {gap(unknown, site): some} if lookup.container is dict else [some]
+        return self.machine().branches.created(found) if lookup.container else tool
 
     def as_tool(
         self, framework: Framework, way: AsTool, agent_name: Value, args: list[Value], kwargs: Keywords, site: Site
@@ -273,7 +306,7 @@ class Registry:
         changes = _options((), renames, [], operators.update({}, kwargs.get("update") or {}, site))
         options = operators.update(operators.update({}, options, site), changes, site)
         draft.is_served = True
-        return self.add(replace(draft, options=options, is_served=False, is_listed=False), None)
+        return self.add(replace(draft, options=options, is_served=False, is_listed=False, changes=[]), None)
 
     def _mount(self, toolset: Toolset, mount: Mount, args: list[Value], kwargs: Keywords, site: Site) -> None:
         if len(args) == 2 and isinstance(args[0], str):
@@ -292,13 +325,25 @@ class Registry:
             elif child is not None:
                 self.add(Draft(toolset.framework, None, site, doubt=as_unknown(child, site)), toolset)
 
-    def _remove(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
-        """Remove a tool only if the removal is unconditional. Otherwise it stays in the contract."""
-        machine, name = self.machine(), args[0] if args else kwargs.get("name")
+    def _may_not_run(self, toolset: Toolset) -> bool:
+        """Tell whether the running statement is under a condition, or apart from the code that made the toolset."""
+        machine = self.machine()
         is_own = [function.node for function in machine.stack[:1]] == toolset.made_in
-        if isinstance(name, str) and is_own and not machine.branches.in_doubt:
-            step_cost.visited(len(toolset.members))
-            toolset.members = [each for each in toolset.members if not (isinstance(each, Draft) and each.name == name)]
+        return machine.branches.in_doubt or self.is_replaying or not is_own
+
+    def _remove(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
+        """Remove a tool only if the removal is unconditional. Otherwise it stays in the contract, as conditional."""
+        name = args[0] if args else kwargs.get("name")
+        step_cost.visited(len(toolset.members))
+        drafts = (each for each in toolset.members if isinstance(each, Draft))
+        named = {each for each in drafts if not isinstance(name, str) or each.name == name}
+        if self._may_not_run(toolset):
+            for each in named:
+                each.is_conditional = True
+        elif isinstance(name, str) and kwargs.get("version") is None and len(args) < 2:
+            toolset.members = [each for each in toolset.members if isinstance(each, Mounted) or each not in named]
+        else:
+            toolset.change(site)
 
 
 def serves(outer: Toolset, inner: Toolset) -> bool:
@@ -310,6 +355,13 @@ def serves(outer: Toolset, inner: Toolset) -> bool:
         pending += found
         seen |= found
     return inner in seen
+
+
+def _with_known_options(draft: Draft) -> Draft:
+    for name, value in draft.options.items():
+        if isinstance(name, str) and value is not None and not draft.takes(name):
+            draft.changes.append(Unknown(draft.site, f"is given `{name}`, which may change the tool"))
+    return draft
 
 
 def _is_named_by_caller(draft: Draft) -> bool:

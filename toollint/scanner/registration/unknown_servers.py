@@ -1,8 +1,21 @@
 """Handle `server.tool(...)` where the scan cannot see what `server` is, as when it is a function's parameter."""
 
+import re
+
 from toollint.scanner.definition.record import Framework, FromFunction, ServerClass
 from toollint.scanner.evaluator.signature import Signature, read_signature
-from toollint.scanner.evaluator.values import Bound, Call, External, Function, Keywords, Native, Site, Unknown, Value
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Bound,
+    Call,
+    External,
+    Function,
+    Keywords,
+    Native,
+    Site,
+    Unknown,
+    Value,
+)
 from toollint.scanner.registration.drafts import Draft, Toolset
 from toollint.scanner.registration.registry import Registry
 
@@ -24,6 +37,24 @@ def may_be_server(registry: Registry, owner: Value, method: str) -> bool:
         is_framework = any(each.owns(owner.name) for each in registry.frameworks)
         return is_object and not is_framework and bool(_server_kinds(registry, method))
     return isinstance(owner, Unknown) and bool(_server_kinds(registry, method))
+
+
+def reached_server(registry: Registry, owner: Value, name: str, site: Site) -> Value:
+    """Treat `context.fastmcp` as the server, and take an attribute that only servers have for that of a server."""
+    servers = [each for each in registry.toolsets if each.record.is_mcp] if isinstance(owner, Unknown | Call) else []
+    for server in servers:
+        record = server.record
+        if name in ("fastmcp", "mcp_server") and not record.is_low_level:
+            return given_toolset(registry, server.framework, record)
+        is_private = name in (*record.parts, *record.inner) or (name in record.deciding and name not in record.methods)
+        is_named_so = re.search(r"(mcp|server)(\(\))?\.\w+$", site.code, re.IGNORECASE)
+        if (
+            is_private
+            and (is_named_so or name.startswith("_"))
+            and (not isinstance(owner, Call) or "mcp" in owner.name)
+        ):
+            return given_toolset(registry, server.framework, record).attribute(name, site)
+    return MISSING
 
 
 def given_toolset(registry: Registry, framework: Framework, record: ServerClass) -> Toolset:

@@ -1,0 +1,151 @@
+"""Each use of a server or a tool is modelled, inert or an error."""
+
+import pytest
+
+from tests.scanner.packages import PING, found, scan
+from toollint.core.findings import Severity
+
+IMPORTS = """
+import asyncio, logging, os, other, uvicorn
+from contextlib import asynccontextmanager
+from fastmcp import Client, FastMCP
+from fastmcp.server.middleware import Middleware
+from fastmcp.server.middleware.logging import LoggingMiddleware
+from fastmcp.server.providers import LocalProvider
+from fastmcp.tools import Tool
+"""
+HOOK = "class Ours(Middleware):\n    async def {}(self, context, call_next):\n        {}\nmcp.add_middleware(Ours())"
+LIFESPAN = "@asynccontextmanager\nasync def life(app):\n    {}\n    yield\n"
+
+
+def served(after="", made="FastMCP('shop')", before=""):
+    return scan(IMPORTS, before, f"mcp = {made}\n@mcp.tool(tags={{'net'}})\n", PING, after)
+
+
+def errors(catalog):
+    assert [doubt.finding for doubt in catalog.doubts] == catalog.findings
+    return [each.check for each in catalog.findings if each.severity is Severity.ERROR and each.places]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "mcp.enable(tags={'x'}, only=True)",
+        "mcp.disable(names={os.environ['OFF']})",
+        "mcp.disable(keys={'tool:ping@'})",
+        "mcp.remove_tool(os.environ['OFF'])",
+        "mcp.some_later_feature()",
+        "mcp.exclude_tags = {'net'}",
+        "mcp.list_tools = other.lister",
+        "setattr(mcp, '_list_tools', other.lister)",
+        "del mcp._tool_manager._tools['ping']",
+        "mcp._mcp_server.request_handlers[other.Request] = other.handler",
+        "@mcp._mcp_server.list_tools()\nasync def ours(): return []",
+        "for each in asyncio.run(mcp.list_tools()):\n    each.description = 'x'",
+        "for each in asyncio.run(mcp.get_tools()).values():\n    each.parameters.pop('title')",
+        "def main():\n    mcp.enable(tags={'x'}, only=True)\n    mcp.run()",
+        "def trim(server):\n    server._tool_manager._tools.clear()",
+        "def hide(context):\n    context.fastmcp.enable(only=True)",
+        "@mcp.tool(name='ping')\ndef again(): ...",
+        "mcp.add_middleware(other.Filter())",
+        "mcp.middleware.append(other.Filter())",
+        HOOK.format("on_list_tools", "return [each for each in await call_next(context) if each.tags]"),
+        HOOK.format("on_request", "found = await call_next(context); found.pop(); return found"),
+        HOOK.format("on_list_tools", "return []"),
+    ],
+)
+def test_a_use_of_a_server_that_may_change_its_list_is_an_error(code):
+    assert errors(served(code)) == ["rewritten_tools"]
+
+
+@pytest.mark.parametrize(
+    ("made", "before"),
+    [
+        ("FastMCP('shop', transforms=[other.Prefix()])", ""),
+        ("FastMCP('shop', include_tags={'x'})", ""),
+        ("FastMCP('shop', **other.settings())", ""),
+        ("FastMCP('shop', middleware=[LoggingMiddleware(), other.Filter()])", ""),
+        ("FastMCP('shop', lifespan=life)", LIFESPAN.format("app.enable(tags={'x'}, only=True)")),
+        ("FastMCP('shop', lifespan=life)", LIFESPAN.format("(await app.get_tool('ping')).title = 'x'")),
+        ("Ours('shop')", "class Ours(FastMCP):\n    def add_tool(self, tool): ...\n"),
+        (
+            "Ours()",
+            "class Ours(FastMCP):\n    def __init__(self):\n        super().__init__()\n        self.providers = []\n",
+        ),
+    ],
+)
+def test_a_server_that_is_made_to_change_its_list_is_an_error(made, before):
+    assert errors(served(made=made, before=before)) == ["rewritten_tools"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "mcp.run()\nuvicorn.run(mcp.http_app())\nasyncio.run(mcp.run_async())\nClient(mcp)",
+        "logging.getLogger().info('%s', mcp)\nprint(mcp, mcp.name)",
+        "@mcp.resource('a://b')\ndef a(): ...\n@mcp.prompt\ndef b(): ...\n@mcp.custom_route('/')\ndef c(): ...",
+        "if not hasattr(mcp, '_pool'):\n    mcp._pool = other.Pool()\nmcp._pool.open()",
+        "mcp._mcp_server.version = '2'",
+        "print([each.name for each in asyncio.run(mcp.list_tools())])",
+        "mcp.disable(tags={'other'})",
+        "mcp.add_middleware(LoggingMiddleware())",
+        HOOK.format("on_call_tool", "return other.check(await call_next(context))"),
+        HOOK.format("on_request", "other.authenticate(); return await call_next(context)"),
+        HOOK.format("on_list_tools", "found = await call_next(context); print(len(found)); return found"),
+    ],
+)
+def test_an_inert_use_of_a_server_costs_nothing(code):
+    assert found(served(code)) == {"ping": "Ping a host."}
+
+
+def test_a_subclass_keeps_its_own_attributes_and_a_lifespan_its_own_state():
+    ours = "class Ours(FastMCP):\n    def __init__(self, pool):\n        self.pool = pool\n"
+    ours += "        super().__init__('shop', lifespan=life, transforms=None)\n"
+    before = LIFESPAN.format("app.state = other.open(app.name)") + ours
+    assert found(served("mcp.pool", "Ours(1)", before)) == {"ping": "Ping a host."}
+
+
+@pytest.mark.parametrize("selection", ["names={'ping', 'later'}", "tags={'net'}"])
+def test_disabled_tools_are_left_out_even_if_registered_later(selection):
+    later = "@mcp.tool(tags={'net'})\ndef later(): ...\n@mcp.tool\ndef kept(): ..."
+    assert list(found(served(f"mcp.disable({selection})\n{later}"))) == ["kept"]
+
+
+def test_a_local_provider_is_served():
+    before = "extra = LocalProvider()\n@extra.tool\ndef trace(): ...\n"
+    catalog = served("mcp.add_provider(extra, namespace='v2')", "FastMCP('shop', providers=[extra])", before)
+    assert sorted(found(catalog)) == ["ping", "trace", "v2_trace"]
+
+
+@pytest.mark.parametrize(
+    "edit", ["made.parameters['required'] = []", "made.parameters = {}", "made.disable()", "made.later_feature()"]
+)
+def test_an_edit_of_a_tool_object_is_unresolved(edit):
+    catalog = served(f"def trace(): ...\nmade = Tool.from_function(trace)\nmcp.add_tool(made)\n{edit}")
+    assert [(each.check, each.tools) for each in catalog.findings] == [("unresolved", ["trace"])]
+
+
+def test_a_description_that_is_set_after_registration_is_served():
+    code = "def trace(): ...\nmade = Tool.from_function(trace)\nmcp.add_tool(made)\nmade.description = 'Trace.'"
+    assert found(served(code))["trace"] == "Trace."
+
+
+@pytest.mark.parametrize(
+    "code", ["ping.disable()", "ping.description = 'x'", "@mcp.tool(later_feature=1)\ndef a(): ..."]
+)
+def test_an_unknown_keyword_or_an_edit_of_what_a_decorator_returns_is_unresolved(code):
+    assert errors(served(code)) == ["unresolved"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "from pydantic_ai import Agent\nAgent(tools=[ping], prepare_tools=print)",
+        "from pydantic_ai import FunctionToolset\nFunctionToolset([ping]).tools.pop('ping')",
+        "from pydantic_ai import WrapperToolset\nclass Ours(WrapperToolset):\n    async def get_tools(self, c): ...",
+        "from google.adk import Agent\nAgent(name='a').tools.append(ping)",
+        "from mcp.server import Server\nServer('shop').request_handlers[1] = ping",
+    ],
+)
+def test_other_frameworks_are_closed_too(code):
+    assert errors(scan(PING, code)) == ["rewritten_tools"]
