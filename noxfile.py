@@ -118,6 +118,7 @@ def frameworks(session: nox.Session, name: str) -> None:
     # If the framework does not import, the whole file is skipped, and pytest fails for want of tests.
     session.run("pytest", f"tests/frameworks/test_{tests}.py", *session.posargs)
     session.run("pytest", "tests/frameworks/test_release_tables.py")
+    session.run("pytest", "tests/frameworks/test_refusals.py")
 
 
 @nox.session

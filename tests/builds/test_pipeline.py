@@ -105,3 +105,38 @@ def test_an_sdist_that_passed_with_a_rewritten_server_still_builds(tmp_path, mon
         gate.for_sdist(predicted_shipment(tmp_path), print).write_under(tmp_path)
     assert failed_checks(write(tmp_path, {"src/shop/_version.py": "commit = None"})) == []
     assert failed_checks(write(tmp_path, {"src/shop/server.py": SERVER + REWRITE * 2})) == ["rewritten_tools"]
+
+
+CRATES = """
+from typing import TypedDict
+from fastmcp import FastMCP
+
+class Crate(TypedDict):
+    bulbs: int
+
+@FastMCP("store").tool
+def list_crates() -> list[Crate]:
+    "List the crates of bulbs that are resting in the store. Use before ordering more."
+"""
+
+
+def _admit(root, python):
+    lines = [each for each in (root / "pyproject.toml").read_text().split("\n") if "requires-python" not in each]
+    lines.insert(lines.index("[project]") + 1, f'requires-python = "{python}"')
+    (root / "pyproject.toml").write_text("\n".join(lines))
+
+
+def test_no_stand_in_settles_a_refused_signature(tmp_path):
+    files = {"src/shop/crates.py": CRATES, "tools/crates.json": JSON_TOOL.replace("ping", "list_crates")}
+    make_project(tmp_path, "hatchling", {**SHOP, **files})
+    _admit(tmp_path, ">=3.11")
+    assert failed_checks(tmp_path) == ["refused_signature"]
+
+
+def test_a_released_sdist_with_a_refused_signature_builds_until_that_code_changes(tmp_path):
+    make_project(tmp_path, "hatchling", {**SHOP, "src/shop/crates.py": CRATES, "PKG-INFO": "Name: shop\nVersion: 1.0"})
+    _admit(tmp_path, ">=3.12")
+    gate.for_sdist(predicted_shipment(tmp_path), print).write_under(tmp_path)
+    _admit(tmp_path, ">=3.11")  # The record is now like one from a release that did not read this.
+    assert b"list_crates" in validate_project(write(tmp_path, {"src/shop/_version.py": "commit = None"})).contract
+    assert failed_checks(write(tmp_path, {"src/shop/crates.py": f"{CRATES}# Edited."})) == ["refused_signature"]

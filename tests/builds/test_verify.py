@@ -88,6 +88,17 @@ def test_an_absent_or_stale_contract_fails(verify, changes, phrase):
     assert (status, phrase in output) == (1, True), output
 
 
+@pytest.mark.parametrize(("python", "is_refused"), [(">=3.11", True), (">=3.12", False)])
+def test_the_wheels_own_requires_python_decides_a_refusal(verify, files, python, is_refused):
+    metadata = next(name for name in files if name.endswith("/METADATA"))
+    typed = f"from typing import TypedDict\nclass Box(TypedDict):\n    size: int\n{SERVER}"
+    changes = {
+        metadata: f"Name: shop\nRequires-Python: {python}\n",
+        "shop/server.py": typed.replace("Odd)", "Odd, b: Box)"),
+    }
+    assert ("refused_signature" in verify(changes)[1]) == is_refused
+
+
 def test_an_edit_fails_even_with_a_new_digest(verify, files):
     edited = files[CONTRACT].replace(b"parcel", b"box")
     assert "do not match its digest" in verify({CONTRACT: edited})[1]

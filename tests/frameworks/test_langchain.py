@@ -42,7 +42,7 @@ def injected(bed: str, config: RunnableConfig, runtime: ToolRuntime, state: Anno
     """Hide what is injected."""
 
 @tool("Odd names")
-def odd(first: int, /, args: list[str], kwargs: dict, _private: int = 1):
+def odd(first: int, /, _private: int = 1):
     """Clash with Pydantic's own fields."""
 
 @tool(description=" Take anything. ")

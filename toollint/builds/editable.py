@@ -19,7 +19,7 @@ from toollint.runtime.spec import Json
 from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
 from toollint.sources.python.tools_folder import tools_folder_files
 
-_GAPS = ("unresolved", "stale_capture", "stray_file")
+_GAPS = ("unresolved", "refused_signature", "stale_capture", "stray_file")
 
 
 class EditableContract:

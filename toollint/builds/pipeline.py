@@ -24,7 +24,14 @@ from toollint.sources.python.collect import collect
 from toollint.sources.python.requirements import read_requirements
 from toollint.sources.python.stand_ins import matches_but_for_exports
 
-_INCOMPLETE = ("unresolved", "rewritten_tools", "stale_capture", "unshipped_file", "contract_placement")
+_INCOMPLETE = (
+    "unresolved",
+    "rewritten_tools",
+    "refused_signature",
+    "stale_capture",
+    "unshipped_file",
+    "contract_placement",
+)
 """The errors after which a contract may be untrue, or have no place."""
 
 
@@ -96,14 +103,24 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
         raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from error
     # Some files change with every build, such as a generated version module. The record holds if the tools are equal.
     unchanged = {each.shown for each in shipment.modules if inputs[each.path] == record.inputs.get(each.path)}
+    report, released = _without_old_refusals(verdict.report, unchanged)
     # What rewrites tools in an unchanged file was there when the sdist passed its checks.
-    errors = (e for e in verdict.report.errors if e.check != "rewritten_tools" or e.places[0].file not in unchanged)
+    errors = (e for e in report.errors if e.check != "rewritten_tools" or e.places[0].file not in unchanged)
     complete = not any(finding.check in _INCOMPLETE for finding in errors)
     reused = _reused(record)
-    recorded = [entry.spec for entry in reused.report.entries]
-    same_tools = [entry.spec for entry in verdict.report.entries] == recorded
-    holds = (complete and same_tools) or matches_but_for_exports(shipment.root, verdict.report, recorded)
+    recorded = [entry.spec for entry in reused.report.entries if entry.spec.name not in released]
+    same_tools = [entry.spec for entry in report.entries] == recorded
+    holds = (complete and same_tools) or matches_but_for_exports(shipment.root, report, recorded)
     return reused if holds and record.has_settings_of(inputs) else verdict
+
+
+def _without_old_refusals(report: LintReport, unchanged: set[str]) -> tuple[LintReport, set[str]]:
+    """Set aside, and name, the tools refused for code that an earlier release passed: its sdist must still build."""
+    refusals = (each for each in report.findings if each.check == "refused_signature")
+    old = [each for each in refusals if all(place.file in unchanged for place in each.places)]
+    names = {name for each in old for name in each.tools}
+    entries = [entry for entry in report.entries if entry.spec.name not in names]
+    return replace(report, entries=entries, findings=[each for each in report.findings if each not in old]), names
 
 
 def _is_capture_fresh(shipment: Shipment) -> bool:

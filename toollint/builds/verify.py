@@ -137,7 +137,8 @@ def _startup_faults(modules: list[SourceFile], wheel: WheelContents, catalog: Ca
     findings, comments = startup_findings(modules, wheel.readers, metadata, catalog), IgnoreComments(catalog)
     for finding in findings:
         if finding.severity is Severity.ERROR and not comments.silence(finding):
-            yield f"{finding.check}: {finding.places[0]}: {finding.message} {finding.remedy}"
+            kind = "unresolved" if is_doubt else finding.check
+            yield f"{kind}: {finding.places[0]}: {finding.message} {finding.remedy}"
 
 
 def _matches_record(file: SourceFile, wheel: WheelContents) -> bool:
@@ -178,13 +179,10 @@ def _differences(result: Verification, catalog: Catalog, omitted: list[str]) -> 
     unproved = set()
     for finding in catalog.findings:
         has_stand_in = finding.tools and set(result.from_json).issuperset(finding.tools)
-        if (
-            finding.check in ("unresolved", "rewritten_tools")
-            and finding.severity is Severity.ERROR
-            and not has_stand_in
-        ):
+        is_doubt = finding.check in ("unresolved", "rewritten_tools") and finding.severity is Severity.ERROR
+        if (is_doubt and not has_stand_in) or finding.check == "refused_signature":
             unproved.update(finding.tools)
-            yield f"unresolved: {''.join(f'{place}: ' for place in finding.places[:1])}{finding.message}"
+            yield f"{finding.check}: {''.join(f'{place}: ' for place in finding.places[:1])}{finding.message}"
     for found in (entry.spec for entry in catalog.entries):
         namesakes = promised[found.name]
         closest = min(namesakes, key=lambda tool: (tool.toolset != found.toolset, tool != found), default=None)

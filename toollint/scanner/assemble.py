@@ -7,9 +7,10 @@ from dataclasses import replace
 from toollint.core.catalog import Catalog, Doubt, Entry, Proved
 from toollint.core.config import ScanSettings
 from toollint.core.findings import Finding, Place, Severity
+from toollint.core.pythons import UNKNOWN_PYTHON
 from toollint.runtime import ToolSpec
 from toollint.scanner.definition.record import Definition, Framework, ToolRequest
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.values import Unknown
 from toollint.scanner.inputs import FileFilter
@@ -24,8 +25,14 @@ _MAX_NAMED = 8
 
 
 class Assembler:
-    def __init__(self, host: ScanHost, settings: ScanSettings, versions: dict[Framework, tuple[int, ...]]) -> None:
-        self._host, self._settings, self._versions = host, settings, versions
+    def __init__(
+        self,
+        host: ScanHost,
+        settings: ScanSettings,
+        versions: dict[Framework, tuple[int, ...]],
+        python: tuple[int, ...],
+    ) -> None:
+        self._host, self._settings, self._versions, self._python = host, settings, versions, python
         self._selection = FileFilter(settings.include, settings.exclude)
         self.catalog = Catalog()
         self.fates: dict[Draft, str] = {}
@@ -74,11 +81,13 @@ class Assembler:
     def _add_one_name(self, group: list[Placed]) -> None:
         if (label := _label(group[0])) in self._settings.omit:
             self._omit(group)
+            self._report_refusal(group)
             return
         try:
             made = self._distinct(group)
         except UnprovedError as error:
-            self._report(group, error)
+            if not self._report_refusal(group):
+                self._report(group, error)
             return
         self._settle(group, "entry")
         is_conditional = all(each.standing is Standing.CONDITIONAL for each in group)
@@ -90,6 +99,23 @@ class Assembler:
                 self.catalog.findings.append(
                     Finding("unresolved_output", Severity.WARNING, message, [label], places=[place], remedy=remedy)
                 )
+
+    def _report_refusal(self, group: list[Placed]) -> bool:
+        """Report a registration that is sure to fail. It leaves no doubt for a capture or a stand-in to settle."""
+        for each in (each for each in group if _is_certain(each)):
+            try:
+                self._define(replace(each, name=(label := _label(each))))
+            except RefusedError as error:
+                message = f"{each.draft.framework.name} cannot serve '{label}': {error.reason}."
+                finding = Finding("refused_signature", Severity.ERROR, message, [label], remedy=error.remedy)
+                self.catalog.findings.append(
+                    replace(finding, places=[(error.site or each.draft.definition_site).place])
+                )
+                self._settle(group, "finding")
+                return True
+            except UnprovedError:
+                continue
+        return False
 
     def _distinct(self, group: list[Placed]) -> list[tuple[Entry, Definition]]:
         """Define the tools that share a name, and drop the copies that come from walking one registration twice."""
@@ -116,7 +142,7 @@ class Assembler:
             raise UnprovedError("it has no name", draft.site)
         try:
             with self._host.machine.afresh():
-                return draft.way.define(self._request(draft, placed.name))
+                return draft.way.define(self._request(placed, placed.name))
         except (ExhaustedError, RecursionError):
             raise UnprovedError("its types are too large or too deeply nested", draft.site) from None
 
@@ -128,17 +154,27 @@ class Assembler:
         )
         return None if is_explained else _first_unknown(draft.override, signature and signature.doubt)
 
-    def _request(self, draft: Draft, name: str) -> ToolRequest:
-        host, version = self._host, self._versions[draft.framework]
+    def _request(self, placed: Placed, name: str) -> ToolRequest:
+        draft, host, version = placed.draft, self._host, self._versions[placed.draft.framework]
         hidden = frozenset(self._settings.hidden_parameters)
+        python = self._python if _is_certain(placed) else UNKNOWN_PYTHON
         return ToolRequest(
-            name, draft.options, draft.signature, draft.target, draft.site, version, hidden, host.machine, host.types
+            name,
+            draft.options,
+            draft.signature,
+            draft.target,
+            draft.site,
+            version,
+            hidden,
+            host.machine,
+            host.types,
+            python,
         )
 
     def _partly(self, group: list[Placed]) -> PartialDefinition:
         """Return what is known of a tool. Where it has several registrations, only what they agree on is proved."""
         compared = group[:_MAX_COMPARED]
-        first, *others = (define_partly(each.draft, self._request(each.draft, _label(each))) for each in compared)
+        first, *others = (define_partly(each.draft, self._request(each, _label(each))) for each in compared)
         definition, proved = first.definition, first.proved
         is_sure = compared == group and not any(each.draft.doubt for each in group)
         if not is_sure or any(each.definition.description != definition.description for each in others):
@@ -175,6 +211,10 @@ class Assembler:
         self._settle(group, "finding")
         self.catalog.findings.append(finding)
         self.catalog.doubts.append(doubt)
+
+
+def _is_certain(placed: Placed) -> bool:
+    return placed.standing is Standing.CERTAIN and not (placed.draft.is_tentative or placed.draft.may_survive)
 
 
 def _first_unknown(*values: object) -> Unknown | None:

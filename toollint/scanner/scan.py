@@ -10,6 +10,7 @@ from toollint.core.config import ScanSettings
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Severity
 from toollint.core.pyproject import requirement_name
+from toollint.core.pythons import oldest_python
 from toollint.scanner.assemble import CAPTURE_FIRST, Assembler, unresolved
 from toollint.scanner.definition.record import Framework, ServerClass
 from toollint.scanner.discovery.reach import Reach
@@ -44,7 +45,10 @@ def scan_python(
         placed, labels = place_tools(host, explorer, Reach(modules, survey, scripts), declared)
         used = dict.fromkeys(each.draft.framework for each in placed if each.standing not in NOT_TOOLS)
         versions = {each: _version(each, settings, requirements, host) for each in used}
-        assembler = Assembler(host, settings, {each: release for each, (_, release) in versions.items()})
+        python = oldest_python(
+            requirements.python, requirements.declared, [n for each in used for n in each.distributions]
+        )
+        assembler = Assembler(host, settings, {each: release for each, (_, release) in versions.items()}, python)
         assembler.add(placed)
         assembler.report_lost(drafts)
         assembler.catalog.instructions = server_instructions(labels)

@@ -28,8 +28,8 @@ def test_an_agent_is_the_toolset_of_the_tools_that_the_package_makes():
     [
         (f"{OPENAI}@function_tool\ndef dig(beds: dict[str, int]): ...", "strict mode allows no dict"),
         (f"{OPENAI}@function_tool\ndef dig(**beds: int): ...", "is variadic"),
-        (f"{PYDANTIC}@agent.tool\n{DIG}", "use `tool_plain`"),
-        (f"{PYDANTIC}@agent.tool_plain\ndef dig(ctx: RunContext): ...", "cannot take the context"),
+        (f"{PYDANTIC}@agent.tool\n{DIG}", "is no `RunContext`"),
+        (f"{PYDANTIC}@agent.tool_plain\ndef dig(ctx: RunContext): ...", "takes the context"),
         (
             f"{PYDANTIC}{EDIT}@agent.tool_plain(prepare=edit)\n{DIG}",
             "`prepare`",
@@ -37,7 +37,7 @@ def test_an_agent_is_the_toolset_of_the_tools_that_the_package_makes():
         (f"import anthropic, contextlib\n@anthropic.beta_tool\n@contextlib.contextmanager\n{DIG}", "context"),
     ],
 )
-def test_what_is_refused_or_changed_at_run_time_is_unresolved(source, cause):
+def test_what_is_refused_or_changed_at_run_time_is_reported(source, cause):
     catalog = scan(source)
     [finding] = catalog.findings
     assert cause in finding.message

@@ -55,7 +55,7 @@ def test_only_later_versions_parse_the_docstring(version, is_parsed):
 @pytest.mark.parametrize("parameters", ["*rest", "**more", "depth, /"])
 def test_a_function_that_fastmcp_refuses_is_reported(parameters):
     [finding] = scan(f"{HEADER}@server.tool\ndef dig({parameters}): ...").findings
-    assert "fastmcp would raise" in finding.message
+    assert "raises ValueError" in finding.message
 
 
 def test_lost_text_says_how_to_write_it():

@@ -38,8 +38,6 @@ def test_what_is_no_tool(code):
 @pytest.mark.parametrize(
     "code",
     [
-        "@tool\ndef ping(host: str): ...",
-        PING + "tool(ping, parse_docstring=True)",
         PING + "import other\ntool(ping, args_schema=other.Input)",
         "class Ping(BaseTool):\n    name: str = 'ping'\n    def _run(self): ...\n    def get_input_schema(self): ...",
     ],

@@ -29,7 +29,7 @@ def test_descriptions_by_version(version, text, entry):
 
 @pytest.mark.parametrize(
     ("signature", "cause"),
-    [("() -> elsewhere.Hole", "elsewhere.Hole"), ("(bed: 'Bed')", "cannot look up `Bed`"), ("(a={1, 2})", "a set")],
+    [("() -> elsewhere.Hole", "elsewhere.Hole"), ("(a={1, 2})", "a set")],
 )
 def test_what_cannot_be_proved_is_reported(signature, cause):
     [finding] = scan(f"{HEADER}@FunctionTool.from_defaults\ndef dig{signature}: ...", versions={}).findings

@@ -83,7 +83,6 @@ TOOLS = [
 @pytest.mark.parametrize(
     ("options", "parameters", "cause"),
     [
-        ("", "_depth: int", "starts with an underscore"),
         ("description=os.environ['A']", "", "os.environ"),
         ("annotations=ToolAnnotations(readOnlyHint=os.getenv('A'))", "", "os.getenv"),
         ("name='dig', **os.environ", "", "os.environ"),

@@ -30,13 +30,13 @@ def test_a_tool_spec_that_is_handed_on_is_one_tool():
     ("source", "cause"),
     [
         (STRANDS + "@tool\ndef dig(depth: Annotated[int, Field(gt=1)]): ...", "`Field` inside `Annotated`"),
-        (STRANDS + "@tool\ndef dig(given: ToolContext): ...", '@tool(context="given")'),
+        (STRANDS + "@tool\ndef dig(given: ToolContext): ...", "is a `ToolContext`"),
         (SMOLAGENTS + "@tool\ndef dig(depth: int) -> str:\n    'Dig.'", "`depth` has no entry"),
         (SMOLAGENTS + "@tool\ndef dig() -> str: ...", "no docstring"),
         (KERNEL + "class Bed:\n    next: 'Bed'\n@kernel_function\ndef dig(bed: Bed): ...", "too"),
     ],
 )
-def test_what_the_framework_rejects_is_unresolved(source, cause):
+def test_what_the_framework_rejects_is_reported(source, cause):
     (finding,) = scan(source).findings
     assert finding.tools == ["dig"]
     assert cause in finding.message

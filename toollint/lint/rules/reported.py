@@ -3,6 +3,7 @@
 FIXED_RULES = {
     "unresolved": "the contract would silently lack a tool. To leave one out on purpose, list it in `omit`",
     "rewritten_tools": "the server may list other tools than the contract has. Run `toollint capture`",
+    "refused_signature": "the package would fail where it registers or calls the tool. Change the function",
     "stale_capture": "the contract would describe code that has changed. Run `toollint capture`",
     "no_tools": "there would be no contract to ship. Remove the build hook from a package that has no tools",
     "contract_placement": "the contract would have no place in the wheel. Choose one with `package`",
@@ -42,6 +43,36 @@ MANUALS = {
 
     @tool(description=FROST_HELP)
     def frost_outlook() -> str: ...
+    ```
+    """,
+    "refused_signature": """The framework raises an error for a tool's signature, or never passes an argument on.
+
+    The finding says what is raised. It covers each Python that `requires-python` admits, so a tool that works on yours
+    may still fail. It is always an error, and no capture, JSON definition or `omit` settles it, since the code would
+    still fail. [Frameworks](frameworks.md#refused-signatures) lists the cases.
+
+    Bad:
+
+    ```python
+    from fastmcp import FastMCP
+
+    server = FastMCP("garden")
+
+    @server.tool
+    def water_beds(*beds: str) -> str:
+        '''Water the named beds for ten minutes. Use in a dry spell.'''
+    ```
+
+    Good:
+
+    ```python
+    from fastmcp import FastMCP
+
+    server = FastMCP("garden")
+
+    @server.tool
+    def water_beds(beds: list[str]) -> str:
+        '''Water the named beds for ten minutes. Use in a dry spell.'''
     ```
     """,
     "unresolved_output": """A tool's output schema cannot be worked out without running the code.

@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 from toollint.scanner.definition.record import Json
-from toollint.scanner.definition.schema import UnprovedError, plain_parameters
+from toollint.scanner.definition.schema import RefusedError, UnprovedError, plain_parameters
 from toollint.scanner.evaluator.values import MISSING, Site
 
 if TYPE_CHECKING:
@@ -26,6 +26,13 @@ _PLAIN_TYPES = (str, int, float, bool, list, dict, type(None), Any)
 _PLAIN_ORIGINS = (list, dict, typing.Union, types.UnionType)
 _ANNOTATED = type(Annotated[int, ""])
 _PLAIN_VALUES = (str, int, float, bool, type(None))
+_NO_SCHEMA = ("PydanticUserError", "Use a model, a dataclass or a JSON type there.")
+_NO_VALIDATOR = ("SchemaError", "Correct the constraint. A `pattern` may have no look-around or backreference.")
+_REFUSALS = {
+    "PydanticInvalidForJsonSchema": _NO_SCHEMA,
+    "PydanticSchemaGenerationError": _NO_SCHEMA,
+    "SchemaError": _NO_VALIDATOR,
+}
 _known: dict[tuple[object, ...], str] = {}
 """A cache: the schema, as JSON text, of each plain type and default seen so far."""
 
@@ -66,8 +73,8 @@ class RealParameter:
 
 
 @contextmanager
-def pydantic_errors(site: Site) -> Iterator[None]:
-    """Silence Pydantic's warnings, and turn its refusals into `UnprovedError`."""
+def pydantic_errors(site: Site | None, *, is_real: bool = False) -> Iterator[None]:
+    """Silence Pydantic's warnings, and convert its errors. With `is_real`, the framework makes the same request."""
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -76,6 +83,10 @@ def pydantic_errors(site: Site) -> Iterator[None]:
         raise
     except Exception as error:  # Pydantic and its core raise many unrelated classes for a type they cannot describe.
         cause = str(error).strip().partition("\n")[0].partition(". ")[0][:200] or type(error).__name__
+        if is_real and (refusal := _REFUSALS.get(type(error).__name__)):
+            raise RefusedError(
+                refusal[0], f"Pydantic cannot make a schema of it ({cause})", refusal[1], site
+            ) from error
         raise UnprovedError(f"Pydantic cannot make a schema of it ({cause})", site) from error
 
 

@@ -99,7 +99,13 @@ class Dialect:
     refuses_underscore: bool = False
     """The framework raises an error if a parameter's name starts with an underscore."""
     refuses_positional_only: bool = False
-    untyped: Json | Literal["raise"] | None = None
+    reserved: str = ""
+    """A pattern for the names that Pydantic refuses as fields of the model which the framework makes."""
+    raises: str = "ValueError"
+    """What it raises for a signature or schema that it refuses. Without it, the tool is merely unresolved."""
+    evaluates_annotations: bool = False
+    """It looks every annotation up in the function's module, and gives those of the parameters to Pydantic."""
+    untyped: Json | None = None
     """The schema of an unannotated parameter, in which the value `{name}` is its name. None allows anything."""
     externals: Mapping[str, Any] = field(default_factory=dict)
     """Stand-ins for the framework's own types, by last name. Pass a module-level constant."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from inspect import Parameter as Kinds
@@ -10,12 +11,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from toollint.core.catalog import Authoring, LostText
 from toollint.core.findings import Place
 from toollint.scanner.definition import lost_text
+from toollint.scanner.definition.annotation_faults import check_names, check_python
 from toollint.scanner.definition.annotations import Annotation, field_annotations, is_one_of
 from toollint.scanner.definition.arguments import RealParameter, object_schema, pydantic_errors
 from toollint.scanner.definition.dialect import Dialect, Variadic
 from toollint.scanner.definition.docstrings import Docstring, read_docstring
 from toollint.scanner.definition.record import Definition, Json, ToolRequest
-from toollint.scanner.definition.schema import UnprovedError, plain_parameters
+from toollint.scanner.definition.schema import RefusedError, UnprovedError, plain_parameters
 from toollint.scanner.definition.schema.transforms import drop_properties, inline_root, without
 from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import (
@@ -34,6 +36,7 @@ from toollint.scanner.evaluator.values import (
 if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
 
+_LAX = "Give each object fixed keys, as a model does, or turn off `strict_mode` or `strict_json_schema`."
 _NO_DOCSTRING = Docstring(None, {})
 
 
@@ -59,10 +62,6 @@ def text_option(request: ToolRequest, *names: str) -> str | None:
     if text is not None and not isinstance(text, str):
         raise UnprovedError(f"its `{names[0]}` is not a string", request.site)
     return text
-
-
-def refusal(dialect: Dialect, cause: str) -> str:
-    return f"{dialect.framework} would raise an error for it: {cause}"
 
 
 def define_function(request: ToolRequest, dialect: Dialect) -> Definition:
@@ -93,6 +92,8 @@ class _Definer:
 
     def define(self) -> Definition:
         request, dialect, signature = self.request, self.dialect, self.request.signature
+        if signature and dialect.evaluates_annotations:
+            self.check_signature(signature)
         self.read_description()
         given = option(request, dialect.schema_option) if dialect.schema_option else None
         if given is not None:
@@ -106,7 +107,7 @@ class _Definer:
             for transform in dialect.finish:
                 schema = transform(schema)
         except ValueError as error:
-            raise UnprovedError(refusal(dialect, str(error)), request.site) from error
+            raise RefusedError(dialect.raises, str(error), _LAX, request.site) from error
         names = {each.name for each in signature.parameters} if signature else set()
         names |= set(schema.get("properties", ()))
         is_open = signature is not None and any(each.kind is Kinds.VAR_KEYWORD for each in signature.parameters)
@@ -126,6 +127,18 @@ class _Definer:
         )
         return Definition(self.description, schema, authoring, self.places)
 
+    def check_signature(self, signature: Signature) -> None:
+        """Look for refusals first, so that a part which is unknown cannot hide one."""
+        request, (node, module) = self.request, signature.function.site
+        # fastmcp's own `@tool` only marks the function, for a server to read later.
+        is_at_once = request.site.node in getattr(node, "decorator_list", ()) and "." in request.site.code
+        line = request.site.place.line if is_at_once and signature.scope is module.scope else None
+        written = [getattr(each.site.node, "annotation", None) for each in signature.parameters]
+        for each in filter(None, () if signature.rewriters else [*written, getattr(node, "returns", None)]):
+            check_names(module, each, line=line)
+        for _, annotation in list(self.visible(signature)):
+            check_python(annotation, request.python, set())
+
     def read_description(self) -> None:
         request, dialect, signature = self.request, self.dialect, self.request.signature
         explicit = text_option(request, "description")
@@ -136,15 +149,16 @@ class _Definer:
             try:
                 self.parsed = self.written if dialect.read_docstring is read_docstring else dialect.read_docstring(doc)
             except ValueError as error:
-                raise UnprovedError(refusal(dialect, str(error)), request.site) from error
+                raised = type(error.__cause__ or error).__name__
+                raise RefusedError(raised, str(error), "Correct the docstring.", request.site) from error
         elif doc is not None:
             self.parsed = as_unknown(doc, request.site)
         if is_explicit or not dialect.docstring_describes:
             self.description = explicit
         else:
             self.description = self.known_docstring().description or None
-        if dialect.needs_description and not self.description:
-            raise UnprovedError(refusal(dialect, "it has no docstring or description"), request.site)
+        if dialect.needs_description and not self.description and doc is None:
+            raise RefusedError("ValueError", "the function has no docstring", dialect.description_remedy, request.site)
         if signature and dialect.docstring_describes:
             self.losses += lost_text.in_description(signature, self.written, self.description, is_explicit=is_explicit)
 
@@ -196,7 +210,7 @@ class _Definer:
                 extra = self.extra_properties(parameter, signature)
             else:
                 shown.append((parameter, annotation, self.argument(parameter, signature)))
-        with pydantic_errors(request.site):
+        with pydantic_errors(request.site, is_real=dialect.evaluates_annotations):
             schema = self.object_schema([argument for _, _, argument in shown])
         for parameter, annotation, argument in shown:
             key = argument.key
@@ -231,15 +245,26 @@ class _Definer:
                 continue
             annotation = Annotation.read(request.machine, parameter.annotation, signature.scope, parameter.site)
             is_injected = dialect.injected.hides(name, annotation, parameter.default)
-            refusals = {
-                "is variadic": policy == "raise",
-                "starts with an underscore": dialect.refuses_underscore and name.startswith("_"),
-                "is positional-only": dialect.refuses_positional_only and parameter.kind is Kinds.POSITIONAL_ONLY,
-                "must come first": is_injected and dialect.injected.must_lead and index > 0,
-                "has no annotation": not is_injected and dialect.untyped == "raise" and parameter.annotation is MISSING,
-            }
-            for cause in filter(refusals.get, refusals):
-                raise UnprovedError(refusal(dialect, f"the parameter `{name}` {cause}"), parameter.site)
+            is_positional, must_lead = (
+                parameter.kind is Kinds.POSITIONAL_ONLY,
+                is_injected and dialect.injected.must_lead,
+            )
+            for is_refused, cause, remedy in (
+                (policy == "raise", "is variadic", "Give each argument a parameter of its own."),
+                (dialect.refuses_underscore and name[0] == "_", "starts with an underscore", "Rename it."),
+                (dialect.refuses_positional_only and is_positional, "is positional-only", "Remove the `/`."),
+                (
+                    must_lead and index > 0,
+                    "is a context that does not come first",
+                    "Take one context, before the rest.",
+                ),
+            ):
+                if is_refused and not dialect.raises:
+                    raise UnprovedError(f"the parameter `{name}` {cause}", parameter.site)
+                if is_refused:
+                    raise RefusedError(dialect.raises, f"the parameter `{name}` {cause}", remedy, parameter.site)
+            if not is_injected and dialect.reserved and re.fullmatch(dialect.reserved, name):
+                raise RefusedError("Pydantic's error", f"no field can be named `{name}`", "Rename it.", parameter.site)
             if not is_injected:
                 yield parameter, annotation
 

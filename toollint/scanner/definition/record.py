@@ -49,6 +49,8 @@ class ToolRequest:
     machine: Machine
     types: Callable[..., TypeBuilder]
     """Returns the scan's `TypeBuilder` for the given keyword arguments."""
+    python: tuple[int, ...]
+    """The oldest Python on which the registration is known to run, or `UNKNOWN_PYTHON`."""
 
 
 @dataclass(frozen=True)

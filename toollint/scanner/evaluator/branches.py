@@ -63,6 +63,8 @@ class Branches:
 
     def __init__(self) -> None:
         self._open: list[_Branch] = []
+        self.guards: list[Site] = []
+        """The `try` and `suppress` blocks that are running, in this module and in those that import it."""
         self.origin = Condition()
         """The module or the explored function that is running."""
 
@@ -175,8 +177,12 @@ class Branches:
     def attempt(self, body: Callable[[], Flow], scope: Scope, site: Site) -> tuple[Flow, Callable[[], None] | None]:
         """Run the body of a `try`. If it may raise, also return a function that restores the state at that point."""
         checkpoints: list[_State] = []
-        with self._inside(branch := _Branch(checkpoints=checkpoints)):
-            flow = body()
+        self.guards.append(site)
+        try:
+            with self._inside(branch := _Branch(checkpoints=checkpoints)):
+                flow = body()
+        finally:
+            self.guards.pop()
 
         def rewind() -> None:
             if branch.condition:

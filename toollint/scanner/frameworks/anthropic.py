@@ -30,6 +30,7 @@ _DIALECT = Dialect(
     args="raise",
     kwargs="open",
     refuses_positional_only=True,
+    raises="",
     mode="call",
     is_closed=True,
     schema_option="input_schema",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from inspect import cleandoc
 from typing import get_type_hints
 
+from toollint.scanner.definition.annotation_faults import check_names
 from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
@@ -102,7 +103,14 @@ def _define_fields(request: ToolRequest) -> Definition:
     return define_function(replace(request, options=request.options | {"args_schema": given}), _CLASS)
 
 
-_DECORATOR = FromFunction(define=lambda request: define_function(request, _DECORATED), positional=("name",))
+def _define_decorated(request: ToolRequest) -> Definition:
+    for each in request.signature.parameters if request.signature and request.version <= (1, 15, 44) else ():
+        if not each.is_variadic and (node := getattr(each.site.node, "annotation", None)):
+            check_names(each.site.module, node, ("Any", "BaseModel", "Callable", "Field"))
+    return define_function(request, _DECORATED)
+
+
+_DECORATOR = FromFunction(define=_define_decorated, positional=("name",))
 
 FRAMEWORK = Framework(
     name="crewai",

@@ -21,7 +21,7 @@ from toollint.scanner.definition.record import (
 from toollint.scanner.frameworks import fastmcp_schemas as schemas
 from toollint.scanner.frameworks.fastmcp_docstrings import read_in_3, read_in_4_1, read_in_4_2
 from toollint.scanner.frameworks.mcp import LOW_LEVEL_INERT
-from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
+from toollint.scanner.frameworks.mcp_fields import check_function, with_mcp_fields
 from toollint.scanner.frameworks.mcp_results import with_refused_results
 
 _DEPENDENCIES = tuple(
@@ -43,6 +43,7 @@ _IN_2 = Dialect(
     args="raise",
     kwargs="raise",
     mode="call",
+    evaluates_annotations=True,
 )
 _IN_3 = replace(_IN_2, keeps_empty_description=True, is_closed=True)
 _IN_3_2 = replace(
@@ -59,6 +60,7 @@ _DIALECTS = (((4, 2), _IN_4_2), ((4, 1), _IN_4_1), ((4,), _IN_4), ((3, 2, 4), _I
 
 def _define(request: ToolRequest) -> Definition:
     version = request.version
+    check_function(request, is_sdk=False)
     if excluded := data_option(request, "exclude_args"):
         request = replace(request, hidden=request.hidden | set(map(str, excluded)))
     definition = define_function(request, next(dialect for since, dialect in _DIALECTS if version >= since))

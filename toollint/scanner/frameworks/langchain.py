@@ -7,11 +7,10 @@ from inspect import cleandoc
 from textwrap import dedent
 from typing import Any
 
-from toollint.core.catalog import LostText
 from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, text_option
 from toollint.scanner.definition.record import (
     Definition,
     Framework,
@@ -24,7 +23,8 @@ from toollint.scanner.definition.record import (
     ServerClass,
     ToolRequest,
 )
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
+from toollint.scanner.definition.schema.plain_parameters import real_type
 from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class
 from toollint.scanner.frameworks import langchain_schemas as schemas
@@ -57,6 +57,8 @@ _FUNCTION = replace(
     description_remedy="Add a docstring, or pass `description=`.",
     read_docstring=lambda text: Docstring(dedent(text).strip(), {}),
     needs_description=True,
+    reserved="model_config|model_dump",
+    evaluates_annotations=True,
     injected=replace(_INJECTED, types=_anywhere("ToolRuntime", "RunnableConfig")),
 )
 _PARSED = replace(
@@ -69,12 +71,8 @@ _ONE_STRING = {
     "required": ["__arg1"],
     "type": "object",
 }
-_SPARE_FIELDS: dict[str, Json] = {
-    "args": {"items": {}, "type": "array"},
-    "kwargs": {"additionalProperties": True, "type": "object"},
-    "positional_only": {"items": {"type": "string"}, "type": "array"},
-}
-"""Helper fields that Pydantic adds, and that LangChain sends by accident as `v__<name>`."""
+_SPARE_FIELD: Json = {"default": None, "items": {"type": "string"}, "type": "array"}
+"""Pydantic adds it for positional-only parameters, and LangChain sends it by accident."""
 
 
 def _from_schema(request: ToolRequest, dialect: Dialect = _METHOD, description: str | None = None) -> Definition:
@@ -93,17 +91,22 @@ def _from_signature(request: ToolRequest, dialect: Dialect, signature: Signature
     variadics = {each.name for each in signature.parameters if each.is_variadic}
     names = {each.name for each in signature.parameters}
     clashes = sorted(({"args", "kwargs"} & names) - variadics)
-    spare = ["positional_only"] * any(each.kind is Kinds.POSITIONAL_ONLY for each in signature.parameters) + clashes
     hidden = request.hidden | _CALLBACKS | set(clashes) | {name for name in names if name.startswith("_")}
 
     def adjust(argument: RealParameter) -> RealParameter:
         return replace(argument, default=None) if argument.name in variadics else schemas.copied_argument(argument)
 
     definition = define_function(replace(request, hidden=hidden), replace(dialect, adjust=adjust))
-    definition.input_schema["properties"] |= {f"v__{name}": {"default": None, **_SPARE_FIELDS[name]} for name in spare}
-    reason = "langchain leaves out a parameter of this name"
-    lost = (*definition.authoring.lost, *(LostText(name, reason, "Rename the parameter.") for name in clashes))
-    return _sent(replace(definition, authoring=replace(definition.authoring, lost=lost)), request)
+    if any(each.kind is Kinds.POSITIONAL_ONLY for each in signature.parameters):
+        definition.input_schema["properties"]["v__positional_only"] = _SPARE_FIELD
+    # `StructuredTool._run` keeps `config` for itself. What is hidden from the model is never passed.
+    kept = {"config"} & definition.input_schema["properties"].keys() if dialect.evaluates_annotations else set()
+    for each in (each for each in signature.parameters if each.name not in request.hidden):
+        is_required = each.default is MISSING and not each.is_variadic
+        if each.name in (*clashes, *kept) or (each.name[0] == "_" and is_required and real_type(each.annotation)):
+            raised = "TypeError at each call" if is_required else ""
+            raise RefusedError(raised, f"`{each.name}` never reaches the function", "Rename it.", each.site)
+    return _sent(definition, request)
 
 
 def _sent(definition: Definition, request: ToolRequest) -> Definition:
@@ -150,7 +153,7 @@ def _parsing(request: ToolRequest, signature: Signature, is_decorator: bool) -> 
     is_strict = data_option(request, "error_on_invalid_docstring")
     is_strict = is_decorator if is_strict is None else is_strict
     if is_strict and not signature.doc:
-        raise UnprovedError(refusal(_PARSED, "`parse_docstring` needs a docstring"), request.site)
+        raise RefusedError("ValueError", "`parse_docstring` finds no docstring", "Add one.", request.site)
 
     def read(text: str) -> Docstring:
         parsed = schemas.parse_docstring(text, needs_entries=is_strict and bool(typed - _CALLBACKS - {"runtime"}))

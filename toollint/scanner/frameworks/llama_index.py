@@ -1,17 +1,16 @@
 """LlamaIndex, as `ToolMetadata.to_openai_tool()` shows its tools."""
 
-import ast
-import builtins
 import re
 import typing
 from dataclasses import replace
 from typing import Annotated
 
+from toollint.scanner.definition.annotation_faults import check_names
 from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.from_dialect import define_function, option, refusal, text_option
+from toollint.scanner.definition.from_dialect import define_function, option, text_option
 from toollint.scanner.definition.record import (
     Definition,
     Framework,
@@ -29,7 +28,7 @@ from toollint.scanner.evaluator.values import MISSING, as_unknown
 from toollint.scanner.frameworks.llama_index_signatures import annotation_node, spell_signature, text_annotation
 
 _ENTRIES = (r":param (\w+): (.+)", r"(?m)^\s*(\w+)\s*\(.*?\):\s*(.+)$", r"@param (\w+)\s+(.+)")
-_RESOLVED = {*dir(builtins), "Any", "Awaitable", "Callable", "Dict", "List", "Optional", "Tuple", "Type", "Union"}
+_RESOLVED = {"Any", "Awaitable", "Callable", "Dict", "List", "Optional", "Tuple", "Type", "Union"}
 _RESOLVED |= {"BaseModel", "datetime", "typing"}
 """An annotation that is a string is looked up in LlamaIndex's own module, which has only these names."""
 _SUMMARISES = ((0, 13), (0, 14, 7))
@@ -101,7 +100,8 @@ def _define(request: ToolRequest) -> Definition:
     shown = [each for each in signature.parameters if each.name not in request.hidden]
     dialect = _NEWEST if request.version >= _READS_ENTRIES else _OLDER
     for each in shown if option(request, "fn_schema") is None else ():
-        _refuse_unresolvable(signature, each)
+        if not each.is_variadic and (node := annotation_node(each)):
+            check_names(each.site.module, node, _RESOLVED)
     definition = define_function(request, dialect)
     authoring = replace(definition.authoring, own_description=definition.description or "")
     description = _description(request, signature, shown, definition.description)
@@ -113,18 +113,6 @@ def _is_context(request: ToolRequest, signature: Signature, parameter: Parameter
         return False
     annotation = Annotation.read(request.machine, parameter.annotation, signature.scope, parameter.site)
     return is_one_of(annotation.core, ("llama_index.Context", "workflows.Context"))
-
-
-def _refuse_unresolvable(signature: Signature, parameter: Parameter) -> None:
-    node = annotation_node(parameter)
-    if parameter.is_variadic or not node or not (text := text_annotation(signature, parameter.annotation, node)):
-        return
-    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
-    if isinstance(node, ast.Constant):
-        names = set(re.findall(r"(?<![\w.'\"])[^\W\d]\w*", text))
-    if unknown := sorted(names - _RESOLVED):
-        cause = f"it cannot look up `{unknown[0]}` in a quoted annotation or under `from __future__ import annotations`"
-        raise UnprovedError(refusal(_NEWEST, cause), parameter.site)
 
 
 def _description(request: ToolRequest, signature: Signature, shown: list[Parameter], written: str | None) -> str:

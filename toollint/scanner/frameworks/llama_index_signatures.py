@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from functools import reduce
 from typing import Any
 
+from toollint.scanner.definition.annotation_faults import is_postponed
 from toollint.scanner.definition.annotations import is_one_of
 from toollint.scanner.definition.record import ToolRequest
 from toollint.scanner.definition.schema import UnprovedError, allowlist
 from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, Class, External, Scope, Site, Subscript, Value, force
 
-_POSTPONED = re.compile(r"^from __future__ import [\w\s,(]*?\bannotations\b", re.MULTILINE)
 _HOMES = {
     **dict.fromkeys(
         ("BaseNode", "Document", "ImageDocument", "ImageNode", "NodeWithScore", "TextNode"), "llama_index.core.schema"
@@ -28,7 +28,7 @@ _HOMES = {
 
 def text_annotation(signature: Signature, value: Value, node: ast.expr | None) -> str | None:
     """Return an annotation that is still a string at run time: quoted, or postponed."""
-    if node and _POSTPONED.search(signature.scope.module.text):
+    if node and is_postponed(signature.scope.module):
         return ast.unparse(node)
     return text if isinstance(text := force(value), str) else None
 

@@ -18,8 +18,8 @@ from toollint.scanner.definition.record import (
     ServerClass,
     ToolRequest,
 )
-from toollint.scanner.definition.schema import UnprovedError
-from toollint.scanner.frameworks.mcp_fields import with_mcp_fields
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
+from toollint.scanner.frameworks.mcp_fields import check_function, with_mcp_fields
 from toollint.scanner.frameworks.mcp_outputs import output_schema, untitled
 from toollint.scanner.frameworks.mcp_results import with_refused_results
 
@@ -29,6 +29,9 @@ _TITLED = Dialect(
     args="plain",
     kwargs="plain",
     refuses_underscore=True,
+    reserved="model_config",
+    raises="InvalidSignature",
+    evaluates_annotations=True,
     untyped={"title": "{name}", "type": "string"},
     root_title="{function}Arguments",
 )
@@ -42,6 +45,9 @@ _LISTED = Dialect(
 
 
 def _define_function(request: ToolRequest) -> Definition:
+    if getattr(request.site.node, "attr", None) == "tool":
+        raise RefusedError("TypeError", "the decorator is not called", f"Write `@{request.site.code}()`.", request.site)
+    check_function(request, is_sdk=True)
     definition = define_function(request, _UNTITLED if request.version >= (2, 4) else _TITLED)
     definition = with_mcp_fields(definition, request, output_schema, is_sdk_2=request.version >= (2,))
     return with_refused_results(definition, request, coerces=True)

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from toollint.scanner.definition.annotation_faults import check_python
 from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.arguments import pydantic_errors
 from toollint.scanner.definition.from_dialect import option, text_option
 from toollint.scanner.definition.record import Definition, Json, ToolRequest
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
+from toollint.scanner.definition.schema.declarations import name_of
 from toollint.scanner.evaluator.values import Call, Value, force
 
 _WIRE_NAMES = {
@@ -39,6 +41,8 @@ def with_mcp_fields(
     try:
         with pydantic_errors(request.site):
             schema = output(request)
+    except RefusedError:
+        raise
     except UnprovedError as error:
         doubt = error.reason
     return replace(
@@ -51,6 +55,27 @@ def with_mcp_fields(
         output_schema=schema,
         output_doubt=doubt,
     )
+
+
+def check_function(request: ToolRequest, *, is_sdk: bool) -> None:
+    """Refuse a lambda with no name, and a return type that the oldest Python cannot give to Pydantic."""
+    if request.name == "<lambda>":
+        raise RefusedError("ValueError", "the lambda has no name", 'Pass `name="..."`.', request.site)
+    if request.version < ((1, 10) if is_sdk else (2, 10)) or request.options.get("structured_output") not in (
+        None,
+        True,
+    ):
+        return
+    annotation = returned(request)
+    # SDK 1 copies a TypedDict's fields into a model. SDK 2 sends no schema for one that fails, nor for a dict of them.
+    if (
+        is_sdk
+        and request.version >= (2,)
+        and is_one_of(annotation.core, ("typing.TypedDict", "builtins.dict", "typing.Dict"))
+    ):
+        return
+    if not any(name_of(each.core).startswith(("mcp", "fastmcp")) for each in annotation.parts()):
+        check_python(annotation, request.python, set(), is_copied=is_sdk)
 
 
 def returned(request: ToolRequest) -> Annotation:

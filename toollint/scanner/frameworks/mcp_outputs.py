@@ -6,9 +6,10 @@ import typing
 from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.definition.annotations import Annotation, is_one_of
-from toollint.scanner.definition.arguments import is_plain_type
+from toollint.scanner.definition.arguments import is_plain_type, pydantic_errors
 from toollint.scanner.definition.from_dialect import data_option
 from toollint.scanner.definition.record import Json, ToolRequest
+from toollint.scanner.definition.schema import RefusedError
 from toollint.scanner.definition.schema.transforms import inline_root, without
 from toollint.scanner.evaluator.values import MISSING, External, Subscript, Value
 from toollint.scanner.frameworks.mcp_fields import CALL_RESULT, CONTENT, INPUT_REQUIRED, returned
@@ -60,9 +61,11 @@ class _WarnedError(Exception):
 def output_schema(request: ToolRequest) -> Json | None:
     signature, version = request.signature, request.version
     assert signature
+    is_forced = data_option(request, "structured_output")
+    if signature.returns is MISSING and is_forced:
+        raise RefusedError("InvalidSignature", "`structured_output` finds no return annotation", "Add one.")
     if signature.returns is MISSING or version < (1, 10):
         return None
-    is_forced = data_option(request, "structured_output")
     annotation = returned(request)
     if is_forced is False or is_one_of(annotation.core, _MEDIA):
         return None
@@ -74,6 +77,8 @@ def output_schema(request: ToolRequest) -> Json | None:
     if len(kept) < len(members):
         value = Subscript(External("typing.Union"), tuple(each.core for each in kept), signature.scope)
         annotation = kept[0] if len(kept) == 1 else annotation
+    if version >= (1, 30) and kept[1:] and any(is_one_of(each.core, CALL_RESULT) for each in kept):
+        raise RefusedError("InvalidSignature", "`CallToolResult` is in a union", "Return only a `CallToolResult`.")
     if is_one_of(annotation.core, CALL_RESULT):
         if not annotation.metadata:
             return None
@@ -116,7 +121,8 @@ def _derive(real: Any, version: tuple[int, ...], is_forced: bool) -> Json | None
     elif (
         typing.get_origin(core) or not isinstance(core, type) or core in _SCALARS or (is_forced and core in _CONTAINERS)
     ):
-        subject, title = create_model("Output", result=(real, ...)), f"{_NAME}Output"
+        with pydantic_errors(None, is_real=True):
+            subject, title = create_model("Output", result=(real, ...)), f"{_NAME}Output"
     elif issubclass(core, BaseModel) or (is_typeddict(core) and version >= (2, 1)):
         subject = core
     elif hints := typing.get_type_hints(core):

@@ -10,7 +10,7 @@ from typing import Any
 from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, text_option
 from toollint.scanner.definition.record import (
     AsTool,
     Definition,
@@ -22,7 +22,7 @@ from toollint.scanner.definition.record import (
     ServerClass,
     ToolRequest,
 )
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
 from toollint.scanner.evaluator.values import Bound, Instance
 from toollint.scanner.frameworks.openai_strict import make_strict
 
@@ -67,6 +67,9 @@ _FUNCTION = Dialect(
     args="collection",
     kwargs="collection",
     root_title="{name}_args",
+    reserved="_.*|model_config|model_dump",
+    raises="UserError",
+    evaluates_annotations=True,
 )
 _FIELDS = Dialect(
     framework="openai-agents",
@@ -74,6 +77,7 @@ _FIELDS = Dialect(
     parameter_remedy="Give `{name}` a description in `params_json_schema`, or in the model that it comes from.",
     docstring_describes=False,
     schema_option="params_json_schema",
+    raises="UserError",
 )
 _AGENT = replace(
     _FIELDS,
@@ -118,7 +122,7 @@ def _as_plain_function(request: ToolRequest) -> ToolRequest:
     """A callable object is described by its class, and its parameters by `__call__` if that has a docstring."""
     target, signature = request.target, request.signature
     if isinstance(target, Bound) and target.is_partial:
-        raise UnprovedError(refusal(_FUNCTION, "it is a `functools.partial`"), request.site)
+        raise RefusedError("UserError", "it is a `functools.partial`", "Write a function that calls it.", request.site)
     if not isinstance(target, Instance) or not signature:
         return request
     if not request.options.get("name"):

@@ -5,6 +5,7 @@ from typing import Any
 
 from toollint.runtime.schema import DEFINITIONS, children, pointer_steps
 from toollint.scanner.definition.record import Json
+from toollint.scanner.definition.schema import UnprovedError
 
 _MAX_PARTS = 100_000
 _MAX_DEPTH = 100
@@ -33,7 +34,7 @@ class _Tightener:
     def visit(self, schema: Any, pointer: str, within: frozenset[str], depth: int) -> None:
         self._parts += 1
         if self._parts > _MAX_PARTS or depth > _MAX_DEPTH:
-            raise ValueError("its schema is too large or too deep for strict mode")
+            raise UnprovedError("its schema is too large or too deep for strict mode")
         if not isinstance(schema, dict):
             raise ValueError(f"strict mode needs a schema object at {pointer}")
         if "$ref" in schema and (others := schema.keys() - _BESIDE_REFERENCE):
@@ -78,4 +79,4 @@ def _close(schema: Json) -> None:
     if kind == "object" or (isinstance(kind, list) and "object" in kind):
         schema.setdefault("additionalProperties", False)
     if schema.get("additionalProperties", False) is not False:
-        raise ValueError("strict mode allows no dict or other object with open keys; use a model, or turn it off")
+        raise ValueError("strict mode allows no dict or other object with open keys")

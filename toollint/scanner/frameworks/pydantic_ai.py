@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from toollint.scanner.definition.annotations import Annotation, field_annotations, is_one_of
 from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
-from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, text_option
 from toollint.scanner.definition.record import (
     Definition,
     Framework,
@@ -25,7 +25,7 @@ from toollint.scanner.definition.record import (
     ToolRequest,
     Wrap,
 )
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
 from toollint.scanner.definition.schema.transforms import without
 from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, Class, Function, alternatives, as_unknown, origin
@@ -61,6 +61,8 @@ _FUNCTION = Dialect(
     injected=Injected(types=_CONTEXT, must_lead=True),
     generator=_generator,
     is_closed=True,
+    raises="UserError",
+    evaluates_annotations=True,
 )
 _LONE_MODEL = replace(
     _FUNCTION, parameter_remedy='Give the field `{name}` a `Field(description="...")`.', schema_option="lone model"
@@ -140,11 +142,13 @@ def _without_context(request: ToolRequest, takes_context: bool | None) -> Signat
         Annotation.read(request.machine, first.annotation, signature.scope, first.site).core, _CONTEXT
     )
     if is_context and takes is False:
-        raise UnprovedError(refusal(_FUNCTION, f"a plain tool cannot take the context `{first.name}`"), first.site)
+        raise RefusedError("UserError", f"a plain tool takes the context `{first.name}`", "Remove it.", first.site)
     if is_context or (takes and first.annotation is MISSING):
         return replace(signature, parameters=signature.parameters[1:])
     if takes and request.version >= (2,) and first.name not in request.hidden:
-        raise UnprovedError(refusal(_FUNCTION, f"`{first.name}` is no `RunContext`; use `tool_plain`"), first.site)
+        request.types().type(first.annotation, signature.scope, first.site)  # An unknown type may be a context.
+        remedy = "Add `ctx: RunContext` before it, or register it with `tool_plain`."
+        raise RefusedError("UserError", f"`{first.name}` is no `RunContext`", remedy, first.site)
     return signature
 
 

@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 from toollint.core.catalog import Authoring
 from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.from_dialect import data_option, refusal, text_option
+from toollint.scanner.definition.from_dialect import data_option, text_option
 from toollint.scanner.definition.record import Definition, Framework, FromClass, FromFunction, Json, Names, ToolRequest
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
 from toollint.scanner.definition.schema.transforms import map_schemas, without
 from toollint.scanner.evaluator.values import MISSING, as_unknown
 from toollint.scanner.frameworks.own_schemas import with_own_schema
@@ -80,7 +80,7 @@ def _schema(hint: Any) -> Json:
         return {"type": "object", "additionalProperties": _schema(parts[-1])}
     if kind is tuple and len(parts) > 1 and ... not in parts:
         return {"type": "array", "prefixItems": [_schema(each) for each in parts]}
-    raise ValueError("has a type that it does not take; use a list, a dict, a tuple of fixed length or a plain type")
+    raise ValueError("has a type that it does not take")
 
 
 def _union(members: tuple[Any, ...]) -> Json:
@@ -109,11 +109,11 @@ def _define_function(request: ToolRequest) -> Definition:
     signature = request.signature
     assert signature
     if not signature.doc:
-        raise UnprovedError(refusal(_DIALECT, "it has no docstring"), request.site)
+        raise RefusedError("DocstringParsingException", "it has no docstring", "Add one.", request.site)
     if not isinstance(signature.doc, str):
         raise UnprovedError.of(as_unknown(signature.doc, request.site))
     if signature.parameters and signature.returns is MISSING:
-        raise UnprovedError(refusal(_DIALECT, "it has no return annotation"), request.site)
+        raise RefusedError("TypeHintParsingException", "it has no return annotation", "Add one.", request.site)
     if "inputs" in request.options:
         described = {"description": _read_docstring(signature.doc).description}
         return _define_class(replace(request, options=described | request.options))
@@ -127,14 +127,16 @@ def _define_function(request: ToolRequest) -> Definition:
             optional = {} if each.default is MISSING else {"nullable": True}
             inputs[each.name] = types.data(schema, each.site) | optional | _entry(entries.get(each.name))
         except ValueError as error:
-            raise UnprovedError(refusal(_DIALECT, f"the parameter `{each.name}` {error}"), each.site) from error
+            raised = "DocstringParsingException or TypeHintParsingException"
+            remedy = "Give it a plain type, a list, a dict or a tuple of fixed length, and an entry under `Args:`."
+            raise RefusedError(raised, f"the parameter `{each.name}` {error}", remedy, each.site) from error
     return _with_standard_form(with_own_schema(request, _DIALECT, _sent_schema(inputs, request)))
 
 
 def _define_class(request: ToolRequest) -> Definition:
     description, inputs = text_option(request, "description"), data_option(request, "inputs")
     if description is None or not isinstance(inputs, dict):
-        raise UnprovedError(refusal(_DIALECT, "it needs a `description` and a dict of `inputs`"), request.site)
+        raise UnprovedError("it needs a `description` and a dict of `inputs`", request.site)
     schema = _sent_schema(without(inputs, *request.hidden), request)
     return _with_standard_form(Definition(description, schema, _OF_CLASS))
 
@@ -144,10 +146,10 @@ def _sent_schema(inputs: Json, request: ToolRequest) -> Json:
     for name, each in inputs.items():
         if not isinstance(each, dict) or not {"type", "description"} <= each.keys():
             cause = f'the input `{name}` needs a "type" and a "description"'
-            raise UnprovedError(refusal(_DIALECT, cause), request.site)
+            raise UnprovedError(cause, request.site)
         if any(kind not in allowed for kind in _types_of(each)):
             cause = f"the type of the input `{name}` is not one of {', '.join(allowed)}"
-            raise UnprovedError(refusal(_DIALECT, cause), request.site)
+            raise UnprovedError(cause, request.site)
     required = [name for name, each in inputs.items() if not each.get("nullable")]
     return {
         "type": "object",
@@ -163,7 +165,7 @@ def _sent(schema: Json, request: ToolRequest) -> Json:
     branches = schema["anyOf"] if isinstance(schema["anyOf"], list) else []
     real = [each for each in branches if not isinstance(each, dict) or each.get("type") != "null"]
     if not real or not all(isinstance(each, dict) and "type" in each for each in real):
-        raise UnprovedError(refusal(_DIALECT, 'each branch of an "anyOf" needs a "type"'), request.site)
+        raise UnprovedError('each branch of an "anyOf" needs a "type"', request.site)
     kinds = ["string" if each["type"] == "any" else each["type"] for each in real]
     return (
         without(schema, "anyOf")

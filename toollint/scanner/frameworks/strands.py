@@ -10,7 +10,7 @@ from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.dialect import Dialect, Injected
 from toollint.scanner.definition.docstrings import Docstring
-from toollint.scanner.definition.from_dialect import data_option, define_function, option, refusal, text_option
+from toollint.scanner.definition.from_dialect import data_option, define_function, option, text_option
 from toollint.scanner.definition.record import (
     Definition,
     Fields,
@@ -23,7 +23,7 @@ from toollint.scanner.definition.record import (
     Names,
     ToolRequest,
 )
-from toollint.scanner.definition.schema import UnprovedError
+from toollint.scanner.definition.schema import RefusedError, UnprovedError
 from toollint.scanner.definition.schema.transforms import definition_name, drop_properties, without
 
 _PARAMETER_HEADINGS = ("args:", "arguments:", "parameters:", "param:", "params:")
@@ -123,8 +123,8 @@ def _check_annotations(request: ToolRequest, hidden: tuple[str, ...]) -> None:
             continue
         annotation = Annotation.read(request.machine, each.annotation, request.signature.scope, each.site)
         if is_one_of(annotation.core, ("strands.ToolContext",)):
-            cause = f'`{each.name}` is a `ToolContext`, which needs `@tool(context="{each.name}")`'
-            raise UnprovedError(refusal(_DIALECT, cause), each.site)
+            cause = f"`{each.name}` is a `ToolContext` that the decorator does not ask for"
+            raise RefusedError("ValueError", cause, f'Write `@tool(context="{each.name}")`.', each.site)
         if request.version < (1, 45) and is_one_of(each.default, _FIELD):
             raise UnprovedError(f"strands before 1.45 takes the `Field` of `{each.name}` for a plain value", each.site)
         if request.version < (1, 16):
@@ -133,8 +133,8 @@ def _check_annotations(request: ToolRequest, hidden: tuple[str, ...]) -> None:
                     f"strands before 1.16 drops the metadata inside the type of `{each.name}`", each.site
                 )
         elif any(is_one_of(marker, _FIELD) for marker in annotation.metadata):
-            cause = f"`{each.name}` has a `Field` inside `Annotated`, and it takes one only as a default"
-            raise UnprovedError(refusal(_DIALECT, cause), each.site)
+            cause = f"`{each.name}` has a `Field` inside `Annotated`"
+            raise RefusedError("NotImplementedError", cause, "Make the `Field` its default.", each.site)
 
 
 def _define_function(request: ToolRequest) -> Definition:

@@ -34,6 +34,8 @@ class Draft(Handle):
     is_conditional: bool = False
     is_tentative: bool = False
     """It was found in a block that runs only if a flag is changed from its value in the source."""
+    may_survive: bool = False
+    """An error in its registration may be caught, or its server may be another framework's."""
     is_served: bool = False
     is_in_function: bool = False
     is_listed: bool = False

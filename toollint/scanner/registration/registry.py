@@ -1,6 +1,7 @@
 """Imitate the frameworks' API while the evaluator walks the source, and record each tool and server."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -159,6 +160,8 @@ class Registry:
     def add(self, draft: Draft, toolset: Toolset | None) -> Draft:
         draft.is_conditional, draft.is_tentative = self.machine().branches.in_doubt, self.is_replaying
         draft.routes = [self.machine().branches.route]
+        is_guessed = toolset is not None and toolset.site is None and len(self.frameworks) > 2  # One is the markers.
+        draft.may_survive = is_guessed or any(_may_catch(each.node) for each in self.machine().branches.guards)
         draft.is_in_function = bool(self.machine().stack) or self.is_replaying
         draft.copy = self._copy if isinstance(draft.way, FromFields) and draft.way.is_served else None
         if toolset:
@@ -362,6 +365,12 @@ def _with_known_options(draft: Draft) -> Draft:
         if isinstance(name, str) and value is not None and not draft.takes(name):
             draft.changes.append(Unknown(draft.site, f"is given `{name}`, which may change the tool"))
     return draft
+
+
+def _may_catch(guard: ast.AST) -> bool:
+    handlers = (each for each in getattr(guard, "handlers", ()) if not isinstance(each.body[-1], ast.Raise))
+    caught = {name for each in handlers for name in re.findall(r"\w+", ast.unparse(each.type) if each.type else "any")}
+    return not hasattr(guard, "handlers") or bool(caught - {"ImportError", "ModuleNotFoundError", "KeyboardInterrupt"})
 
 
 def _is_named_by_caller(draft: Draft) -> bool:

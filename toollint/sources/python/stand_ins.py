@@ -56,7 +56,7 @@ def matches_but_for_exports(root: Path, report: LintReport, recorded: Sequence[T
     copies = {entry.spec.name: replace(entry.spec, toolset=None) for entry in exported}
     specs, refusals = [entry.spec for entry in report.entries], [each.message for each in _exports(exported)]
     errors = (each for each in report.errors if each.message not in refusals)
-    blocking = (each for each in errors if each.check in ("unresolved", "contract_placement"))
+    blocking = (each for each in errors if each.check in ("unresolved", "refused_signature", "contract_placement"))
     return (
         bool(exported)
         and not (root / CAPTURE_NAME).exists()

@@ -18,3 +18,11 @@ class UnprovedError(Exception):
     @classmethod
     def of(cls, unknown: Unknown) -> UnprovedError:
         return cls(unknown.explain(), unknown.site)
+
+
+class RefusedError(UnprovedError):
+    """The framework raises an error for the tool, so no capture or setting can mend it."""
+
+    def __init__(self, raised: str, cause: str, remedy: str, site: Site | None = None) -> None:
+        super().__init__(f"{cause}, so it raises {raised}" if raised else cause, site)
+        self.remedy = remedy

@@ -20,7 +20,7 @@ from toollint.scanner.evaluator.values import (
     force,
 )
 
-_SCHEMA_HOOKS = (
+SCHEMA_HOOKS = (
     "__get_pydantic_core_schema__",
     "__get_pydantic_json_schema__",
     "__get_validators__",
@@ -46,7 +46,7 @@ def check_class(cls: Class, externals: Container[str]) -> None:
     """Refuse a class whose schema is decided by its own code, or by a base that we cannot see."""
     for base in cls.lineage:
         if isinstance(base, Class):
-            if hook := next((name for name in _SCHEMA_HOOKS if name in base.attrs), None):
+            if hook := next((name for name in SCHEMA_HOOKS if name in base.attrs), None):
                 raise UnprovedError(f"`{base.name}` writes its own schema in `{hook}`", base.site)
             if base.keywords.get("metaclass", MISSING) not in (MISSING, External("abc.ABCMeta")) and not cls.is_enum:
                 raise UnprovedError(f"`{base.name}` has a metaclass, which may change its fields", base.site)
