@@ -137,8 +137,7 @@ def _startup_faults(modules: list[SourceFile], wheel: WheelContents, catalog: Ca
     findings, comments = startup_findings(modules, wheel.readers, metadata, catalog), IgnoreComments(catalog)
     for finding in findings:
         if finding.severity is Severity.ERROR and not comments.silence(finding):
-            kind = "unresolved" if is_doubt else finding.check
-            yield f"{kind}: {finding.places[0]}: {finding.message} {finding.remedy}"
+            yield f"{finding.check}: {finding.places[0]}: {finding.message} {finding.remedy}"
 
 
 def _matches_record(file: SourceFile, wheel: WheelContents) -> bool:
