@@ -103,11 +103,12 @@ def test_fan_out_in_openapi_is_linted(tmp_path):
     assert json.loads(run_capped("check", *FAN_OUTS, "--format", "json", cwd=tmp_path).stdout)["tools"] == 4
 
 
-def test_patterns_that_backtrack_on_their_defaults_only_warn(tmp_path):
+def test_patterns_that_backtrack_on_their_defaults_are_all_reported(tmp_path):
     slow = {f"p{n}": {"type": "string", "pattern": "^(a|aa)+$", "default": "a" * n + "!"} for n in range(90, 490)}
     write(tmp_path, {"list.json": TOOL | {"inputSchema": fields(**slow)}})
     report = json.loads(run_capped("check", "list.json", "--format", "json", cwd=tmp_path).stdout)
-    assert sum("takes too long" in finding["message"] for finding in report["warnings"]) == len(slow)
+    checks = [finding["check"] for finding in report["errors"] + report["warnings"]]
+    assert checks.count("invalid_default") == checks.count("backtracking_pattern") == len(slow)
 
 
 def test_a_default_that_is_too_costly_to_check_is_let_through(tmp_path):

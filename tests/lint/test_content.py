@@ -113,7 +113,7 @@ def test_a_list_stripped_of_null_only_warns():
         ({"$ref": "#/$defs/Mode", "default": "warp"}, "error"),
         ({"pattern": r"^\p{Lu}$", "default": "b"}, "error"),
         ({"pattern": "^(a|aa)+$", "default": "a" * 90 + "!"}, "error"),
-        ({"pattern": r"^(a|aa)+\1$", "default": "a" * 90 + "!"}, "warning"),
+        ({"pattern": r"^(a|aa)+\1(?<!a)!", "default": "a" * 90 + "!"}, "warning"),
         ({"patternProperties": {r"^\p{L}+$": {"type": "integer"}}, "default": {"é": "x"}}, "error"),
         ({"uniqueItems": True, "default": [{"bed": number % 600} for number in range(601)]}, "error"),
         ({"pattern": "((a{9999}){9999}){9999}", "default": "a"}, "error"),

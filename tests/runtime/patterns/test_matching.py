@@ -10,6 +10,7 @@ from toollint import Contract, InvalidArguments, ToolSpec
 from toollint.runtime.patterns.matching import Matcher
 from toollint.runtime.patterns.sweep import Sweep
 from toollint.runtime.patterns.syntax import parse
+from toollint.runtime.patterns.tree import loosened
 
 WORDS = "^([a-z]+ ?)+$"
 PROSE = "three bags of well rotted leaf mould for the north border " * 3 + "!"
@@ -30,10 +31,13 @@ def accepts(schema, value):
     ("schema", "value", "expected"),
     [
         ({"pattern": WORDS}, PROSE, False),
+        ({"pattern": WORDS}, "leaf mould " * 15_000 + "!", False),
+        ({"pattern": r"^(a|aa)+\1$"}, STALLER, False),
+        ({"pattern": r"^(a|aa)+\1$|!"}, STALLER, True),
         ({"pattern": f"{SLOW}|!$"}, STALLER, True),
         ({"pattern": f"^(?!{SLOW})a"}, STALLER, True),
         ({"not": {"pattern": SLOW}}, STALLER, True),
-        ({"not": {"pattern": r"^(a|aa)+\1$"}}, STALLER, True),
+        ({"not": {"pattern": r"^(a|aa)+\1(?<!a)!"}}, STALLER, True),
         ({"items": {"pattern": SLOW}}, [f"{STALLER}{n}" for n in range(300)], False),
         ({"$schema": "http://json-schema.org/draft-07/schema#", "pattern": SLOW}, STALLER, False),
         ({"propertyNames": {"pattern": SLOW}}, {STALLER: 1}, False),
@@ -93,7 +97,9 @@ def test_the_sweep_agrees_with_re():
         pattern = generated(rng, 4)
         tree = parse(pattern).tree
         for text in ("".join(rng.choices("ab ", k=length)) for length in range(6)):
-            assert bool(Sweep(text, math.inf).search(tree)) == bool(re.search(pattern, text)), (pattern, text)
+            sweep = Sweep(text, math.inf)
+            assert bool(sweep.search(tree)) == bool(re.search(pattern, text)), (pattern, text)
+            assert not sweep.search(tree) & ~sweep.search(loosened(tree, tree)), (pattern, text)
 
 
 def test_what_is_unevaluated_agrees_with_jsonschema():

@@ -9,7 +9,7 @@ import regex
 
 from .sweep import Sweep, UndecidedError
 from .syntax import PatternSyntaxError, parse
-from .tree import Group, spelled, unrolled_size
+from .tree import Group, loosened, spelled, unrolled_size
 
 _BACKTRACKING_SHARE = 0.2
 _LEAST_SECONDS = 0.0002
@@ -60,7 +60,9 @@ class Matcher:
                     least = _LEAST_SECONDS + _SECONDS_PER_CHARACTER * len(text)
                     return bool(compiled.search(text, timeout=max(seconds, least)))
                 self.has_overrun = True
-            return bool(Sweep(text, start + max(self._left, 10 * _LEAST_SECONDS)).search(tree))
+            sweep = Sweep(text, max(start + self._left, thread_time() + 25 * _LEAST_SECONDS))
+            # Most such texts fail at one stray character, which the looser pattern finds however long they are.
+            return bool(sweep.search(loosened(tree, tree)) and sweep.search(tree))
         except (UndecidedError, regex.error):
             self.too_slow.add(pattern)
             return None

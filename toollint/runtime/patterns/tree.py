@@ -1,5 +1,6 @@
 """A parsed pattern. Its leaves are spelled for the `regex` package, in that package's version 1 syntax."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 LOOKAROUNDS = ("(?=", "(?!", "(?<=", "(?<!")
@@ -59,3 +60,36 @@ def unrolled_size(part: Part) -> int:
     if isinstance(part, Group):
         return 1 + sum(unrolled_size(each) for branch in part.branches for each in branch)
     return unrolled_size(part.body) * (part.least + 1) if isinstance(part, Repeat) else 1
+
+
+def loosened(part: Part, whole: Group) -> Part:
+    """Return a part that matches all that this one does and more, and that a sweep decides in linear time."""
+    if isinstance(part, Backreference):
+        return _any_run(whole)
+    if isinstance(part, Repeat) and not isinstance(part.body, Character):
+        return _any_run(whole if any(isinstance(leaf, Backreference) for leaf in _leaves(part)) else part)
+    if not isinstance(part, Group):
+        return part
+    if part.opener in LOOKAROUNDS:
+        return Group("(?:", ((),))
+    branches = tuple(tuple(loosened(each, whole) for each in branch) for branch in part.branches)
+    is_condition = part.opener.startswith("(?(")
+    return Group("(?:", (*branches, ()) if is_condition else branches)
+
+
+def _any_run(part: Part) -> Repeat:
+    """Return a repeat of any of the characters in a part, in either case if a backreference ignores case."""
+    leaves = list(_leaves(part))
+    sources = "|".join(dict.fromkeys(leaf.source for leaf in leaves if isinstance(leaf, Character))) or "(?!)"
+    if any(isinstance(leaf, Backreference) for leaf in leaves):
+        sources += f"|(?i-f:{sources})"
+    return Repeat(Character(f"(?:{sources})"), 0, None, "")
+
+
+def _leaves(part: Part) -> Iterator[Part]:
+    if isinstance(part, Group):
+        yield from (leaf for branch in part.branches for each in branch for leaf in _leaves(each))
+    elif isinstance(part, Repeat):
+        yield from _leaves(part.body)
+    else:
+        yield part
