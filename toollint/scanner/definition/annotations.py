@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from toollint.scanner.evaluator.definitions import annotation_scope
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.values import (
     Call,
@@ -99,12 +100,9 @@ class Annotation(NamedTuple):
 
 def field_annotations(machine: Machine, model: Class) -> dict[str, Annotation]:
     """Return the annotations of a class's fields, inherited ones too."""
-    from toollint.scanner.definition.schema.declarations import annotation_scope
-
     found = {}
     for owner in reversed(model.own_lineage):
         scope = annotation_scope(owner)
         for name, node in owner.annotations.items():
-            value = machine.evaluate(node.annotation, scope)
-            found[name] = Annotation.read(machine, value, scope, Site(node.target, scope.module))
+            found[name] = Annotation.read(machine, owner.field_types[name], scope, Site(node.target, scope.module))
     return found

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import step_cost, text
-from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, update
+from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, unmodelled, update
 from toollint.scanner.evaluator.plain_data import MAX_BITS, MAX_SIZE, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
     SCALARS,
@@ -59,6 +59,8 @@ _OPERATIONS: dict[type, Callable[[Value, Value], Value]] = {
 
 
 def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope: Scope, site: Site) -> Value:
+    if isinstance(left, Instance) or (isinstance(right, Instance) and not isinstance(left, str)):
+        return unmodelled(left, site, right) if isinstance(left, Instance) else unmodelled(right, site, left)
     is_type = any(isinstance(side, External | Class | Subscript | Call) for side in (left, right))
     if isinstance(op, ast.BitOr) and is_type and not any(isinstance(side, dict | set | int) for side in (left, right)):
         return generic(UNION, (left, right), scope, site, is_operator=True)
@@ -146,8 +148,6 @@ def _contains(container: Value, wanted: Value, site: Site) -> Value:
     if wanted in container:
         entry = container[wanted] if isinstance(container, dict) else None
         return as_unknown(entry, site) if isinstance(entry, Gap) else True
-    if isinstance(wanted, Instance):  # It may define equality.
-        return Unknown(site)
     step_cost.scanned(len(container))
     if _PLAIN_KEYS.issuperset(map(type, container)):
         return False

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import methods
 from toollint.scanner.evaluator.calls import initialise_fields
+from toollint.scanner.evaluator.definitions import CLASS_HOOKS, FIELD_TABLES, OPAQUE
+from toollint.scanner.evaluator.operators import special, unmodelled
+from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -34,11 +38,17 @@ from toollint.scanner.evaluator.values import (
     as_unknown,
     either,
     force,
+    maybe,
     one_of,
+    origin,
+    same,
 )
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
+
+_SIGNATURE_PARTS = ("__code__", "__defaults__", "__kwdefaults__")
+_CONVERTS = re.compile(r"\w+validator|str_(to|strip)_\w+|use_enum_values|constr|stringconstraints")
 
 
 def find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
@@ -49,11 +59,13 @@ def find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
 
 def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, Module):
-        return owner.scope.names if name == "__dict__" else machine.modules.member(machine, owner, name, site)
+        value = owner.scope.names if name == "__dict__" else machine.modules.member(machine, owner, name, site)
+        fallback = owner.scope.names.get("__getattr__") if isinstance(value, Undefined) else None
+        return machine.call(force(fallback), [name], {}, site) if fallback else value
     if isinstance(owner, Handle):
         return owner.attribute(name, site)
     if isinstance(owner, Function):
-        return owner.attrs.get(name, _of_function(owner, name, site))
+        return owner.attrs[name] if name in owner.attrs else _of_function(machine, owner, name, site)
     if isinstance(owner, Bound):
         return owner.attrs[name] if name in owner.attrs else _of_bound(machine, owner, name, site)
     if isinstance(owner, Instance):
@@ -79,6 +91,8 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
             return either([machine.attribute(each, name, site) for each in options], site)
         if any(isinstance(each, list | dict | set) for each in options):
             return one_of([machine.attribute(each, name, site) for each in owner.options], owner, site)
+    if isinstance(owner, Call) and owner.name == "pydantic.create_model" and name == "model_rebuild":
+        machine.branches.changing(owner.kwargs)[Gap(site, "may follow an edit of the model")] = None
     if isinstance(owner, Call) and owner.name == "re.compile" and name in ("sub", "split"):
         return Bound(External(f"re.{name}"), [owner])
     if (value := machine.host.outside_attribute(owner, name, site)) is not MISSING:
@@ -88,7 +102,7 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     )
 
 
-def _of_function(function: Function, name: str, site: Site) -> Value:
+def _of_function(machine: Machine, function: Function, name: str, site: Site) -> Value:
     if name == "__dict__":
         return function.attrs
     if function.binding == "property" and name in ("setter", "deleter"):
@@ -96,9 +110,11 @@ def _of_function(function: Function, name: str, site: Site) -> Value:
             lambda args, *_: replace(function, attrs={**function.attrs, f"<{name}>": args[0] if args else None})
         )
     if name == "__annotations__":
-        # The caller may edit this dict. `read_signature` detects that from changes to the placeholder.
-        return function.attrs.setdefault(name, {Gap(site): Gap(site)})
-    return Unknown(site) if name in ("__code__", "__defaults__", "__kwdefaults__", "__globals__") else MISSING
+        wrapped = function.attrs.get("__wrapped__")
+        return find(machine, wrapped, name, site) if wrapped else function.annotations
+    if name == "__kwdefaults__":  # The caller may edit this dict.
+        store(machine, function, name, Unknown(site), site)
+    return Unknown(site) if name in (*_SIGNATURE_PARTS, "__globals__") else MISSING
 
 
 def _of_bound(machine: Machine, bound: Bound, name: str, site: Site) -> Value:
@@ -111,33 +127,69 @@ def _of_bound(machine: Machine, bound: Bound, name: str, site: Site) -> Value:
 
 def _bound(machine: Machine, value: Value, receiver: Value, site: Site) -> Value:
     value = force(value)
-    if isinstance(value, Instance) and value.cls.find("__get__") is not MISSING:
-        return Unknown(site)
+    if isinstance(value, Instance) and value.cls.defines("__get__"):
+        return special(
+            value, "__get__", [receiver, receiver.cls] if isinstance(receiver, Instance) else [None, receiver], site
+        )
     if not isinstance(value, Function) or value.binding == "staticmethod":
         return value
-    if value.binding == "classmethod":
+    if value.binding == "classmethod" or value.qualname.endswith(CLASS_HOOKS):
         return Bound(value, [receiver.cls if isinstance(receiver, Instance | Member) else receiver])
     if isinstance(receiver, Class):
         return value
-    return machine.call(value, [receiver], {}, site) if value.binding == "property" else Bound(value, [receiver])
+    return Bound(value, [receiver]) if value.binding == "method" else machine.call(value, [receiver], {}, site)
 
 
 def _of_instance(machine: Machine, instance: Instance, name: str, site: Site) -> Value:
     if name in instance.attrs:
-        return instance.attrs[name]
+        return (
+            Unknown(site, "may be changed by validation") if may_be_converted(instance, name) else instance.attrs[name]
+        )
     if name in ("__class__", "__dict__"):
         return instance.cls if name == "__class__" else instance.attrs
-    if (value := instance.cls.find(name)) is not MISSING:
-        return _bound(machine, value, instance, site)
-    return _inherited(machine, instance, instance.cls, name, site)
+    if (declared := instance.cls.find(name)) is MISSING:
+        return _inherited(machine, instance, instance.cls, name, site)
+    value = _bound(machine, declared, instance, site)
+    if isinstance(declared, Function) and declared.binding == "cached_property":
+        store(machine, instance, name, value, site)
+    return value
+
+
+def may_be_converted(instance: Instance, name: str, *, by_type: bool = True) -> bool:
+    """Tell whether Pydantic may have made something else of the value that a model's field was given."""
+    cls, value = instance.cls, instance.attrs[name]
+    kind = next((base.field_types[name] for base in cls.own_lineage if name in base.field_types), None)
+    if kind is None or not cls.is_model or name[0] == "_":
+        return False
+    methods = (each for base in cls.own_lineage for each in base.attrs.values() if isinstance(each, Function))
+    hooks = (each for method in methods for each in method.decorators if "validator" in getattr(each, "name", ""))
+    checked = {field for each in hooks for field in getattr(each, "args", None) or "*" if isinstance(field, str)}
+    parts = contents(force(kind), default := cls.find(name), cls.find("model_config"), cls.keywords)
+    texts = (each if isinstance(each, str) else getattr(each, "name", "") for each in parts)
+    words = {each.rpartition(".")[2].lower() for each in texts if each}
+    is_default = any(same(value, each) for each in contents(default))
+    if "*" in checked or (not is_default and (name in checked or any(map(_CONVERTS.fullmatch, words)))):
+        return True
+    given = [value, *value] if isinstance(value, list | tuple) and len(words) > 1 else [value]
+    kinds = {type(each).__name__ for each in given if isinstance(each, (str, int, float, dict, *SEQUENCES))}
+    is_kept = is_default or kinds <= words or words & {"any", "literal"}
+    return by_type and (not is_kept or not words.isdisjoint(("alias", "validation_alias", "alias_generator")))
 
 
 def _of_class(machine: Machine, cls: Class, name: str, site: Site) -> Value:
-    special: Keywords = {"__name__": cls.name, "__qualname__": cls.qualname, "__module__": cls.scope.module.name}
-    if (value := special.get(name, cls.find(name))) is not MISSING:
+    names: Keywords = {"__name__": cls.name, "__qualname__": cls.qualname, "__module__": cls.scope.module.name}
+    if (value := cls.attrs.get(name, names[name]) if name in names else cls.find(name)) is not MISSING:
         return _bound(machine, value, cls, site)
     if name == "__subclasses__":
-        return Native(lambda *_: [each for each in cls.subclasses if cls in each.bases])
+        heirs = [each for each in cls.subclasses if cls in map(origin, each.bases)]
+        return Native(lambda *_: [maybe(each, each.condition, site) if each.condition else each for each in heirs])
+    if name in FIELD_TABLES or (name == "model_config" and cls.is_model):
+        entry = Call("pydantic.fields.FieldInfo", [Unknown(site)], {}, site)
+        table: Keywords = {Gap(site): entry, **dict.fromkeys(cls.annotations, Gap(site, options=(entry,)))}
+        cls.lent.append((table, contents(table)))
+        return table
+    if name == "model_rebuild" and cls.lent:  # An edit deep inside a field would take effect here.
+        cls.as_defined = []
     if name == "__members__" and cls.is_enum:
         return {key: each for key, each in cls.attrs.items() if isinstance(each, Member)}
     return _inherited(machine, cls, cls, name, site)
@@ -147,14 +199,19 @@ def _inherited(machine: Machine, owner: Value, cls: Class, name: str, site: Site
     """Return an attribute that none of the package's own classes defines."""
     if (value := machine.host.outside_attribute(owner, name, site)) is not MISSING:
         return value
-    is_declared = any(name in base.annotations for base in cls.own_lineage) or cls.find("__getattr__") is not MISSING
-    if cls.is_closed and not is_declared and not name.startswith("__"):
+    if isinstance(cls.metaclass, Class) and owner is cls and cls.metaclass.defines(name, "__getattr__"):
+        return unmodelled(cls.metaclass, site, cls)
+    if cls.is_container or name.startswith("__"):
+        return Unknown(site)
+    if cls.defines("__getattr__") and isinstance(owner, Instance):
+        return special(owner, "__getattr__", [name], site) if cls.is_closed else Unknown(site)
+    if cls.is_closed and not any(name in base.annotations for base in cls.own_lineage):
         return MISSING
     return Unknown(site, "is set for each instance", given=True)
 
 
 def _of_member(machine: Machine, member: Member, name: str, site: Site) -> Value:
-    if name in ("name", "value"):
+    if name in ("name", "value") and not isinstance(member.cls.find(name), Function):
         return member.name if name == "name" else member.value
     if (value := member.cls.find(name)) is not MISSING:
         return _bound(machine, value, member, site)
@@ -175,11 +232,17 @@ def _of_super(machine: Machine, parent: Super, name: str, site: Site) -> Value:
             initialise_fields(machine, receiver, args, kwargs, site)
 
         return Native(initialise)
-    return _inherited(machine, receiver, cls, name, site)
+    return Native(lambda *_: None) if name in CLASS_HOOKS else _inherited(machine, receiver, cls, name, site)
 
 
 def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -> None:
     declared = owner.cls.find(name) if isinstance(owner, Instance) else None
+    if special(declared, "__set__", [owner, value], site) is not MISSING:
+        return
+    if isinstance(owner, Function) and name in _SIGNATURE_PARTS:
+        name, value = OPAQUE, Unknown(site, "may change a function's defaults or code")
+    elif name in ("__class__", "__dict__") or (isinstance(declared, Call) and declared.name == "builtins.property"):
+        value = unmodelled(owner, site, value)
     if isinstance(declared, Function) and "<setter>" in declared.attrs:
         machine.call(declared.attrs["<setter>"], [owner, value], {}, site)
     elif isinstance(owner, Function | Bound | Class | Instance):

@@ -6,8 +6,9 @@ import ast
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import widening
+from toollint.scanner.evaluator import effects, widening
 from toollint.scanner.evaluator.branches import Flow
+from toollint.scanner.evaluator.operators import unmodelled
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -198,8 +199,10 @@ def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywor
         return next(matching, Unknown(site))
     if "typing.TypedDict" in cls.external_bases:
         return call(machine, External("builtins.dict"), args, kwargs, site)
-    if "typing.NamedTuple" in cls.external_bases and cls.find("__new__") is not MISSING:
-        return Unknown(site)
+    if isinstance(cls.metaclass, Class) and cls.metaclass.defines("__call__"):
+        return unmodelled(cls.metaclass, site, cls, args, kwargs)
+    if cls.defines("__new__", "__setattr__", "__getattribute__"):
+        return unmodelled(cls, site, args, kwargs)
     machine.instantiated.add(cls)
     instance = Instance(cls, machine.branches.created({}))
     if isinstance(initialiser := cls.find("__init__"), Function):
@@ -212,6 +215,8 @@ def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywor
 def initialise_fields(machine: Machine, instance: Instance, args: list[Value], kwargs: Keywords, site: Site) -> None:
     """Do what the constructor of a dataclass, a model or a framework's class does."""
     cls = instance.cls
+    if cls.is_container:
+        effects.escape(machine, [*args, *kwargs.values()], Unknown(site))
     fields = dict.fromkeys(name for base in reversed(cls.own_lineage) for name in base.annotations)
     given = {**dict(zip(fields, args, strict=False)), **kwargs}
     doubt = gap_in(args) or next((key for key in kwargs if isinstance(key, Gap)), None)

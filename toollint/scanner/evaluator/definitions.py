@@ -3,29 +3,46 @@
 from __future__ import annotations
 
 import ast
+import sys
 from typing import TYPE_CHECKING, Any
 
+from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.operators import special, unmodelled
+from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
+    CONDITIONAL,
     MISSING,
     Bound,
     Call,
     Class,
+    Deferred,
     External,
     Function,
+    Handle,
+    Keywords,
     Member,
     Scope,
     Site,
     Subscript,
+    Undefined,
     Unknown,
     Value,
     alternatives,
+    either,
+    force,
 )
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 MAX_ANCESTORS = 200
+CLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__")
+FIELD_TABLES = ("model_fields", "__pydantic_fields__", "__fields__", "__dataclass_fields__", "__annotations__")
+OPAQUE = "<opaque>"
+"""The attribute of a function that holds why its signature may not be what it declares."""
+_TRANSPARENT = sys.stdlib_module_names | {"pydantic", "anyio", "tenacity", "backoff", "cachetools"}
+"""The packages whose decorators keep a function's name, docstring and signature, as `functools.wraps` does."""
 TYPE_ALIAS = "__type_alias__"
 """A `Call` of this name holds a `type` statement: its name, and a function from its type parameters to its value."""
 TYPE_PARAMETERS = "__type_parameters__"
@@ -45,7 +62,61 @@ def make_function(
     name = getattr(node, "name", "<lambda>")
     doc = None if isinstance(node, ast.Lambda) else ast.get_docstring(node, clean=False)
     attrs = {"__name__": name, "__doc__": doc, "__qualname__": scope.prefix + name, "__module__": scope.module.name}
-    return Function(node, scope, defaults, machine.branches.created(attrs), scope.prefix + name)
+    every = filter(None, [*positional, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg])
+    nodes = {each.arg: each.annotation for each in every} | {"return": getattr(node, "returns", None)}
+    # A postponed annotation is its text, until a framework evaluates it.
+    read = _text if scope.module.postpones_annotations else annotation
+    annotations: Keywords = {key: read(machine, each, scope) for key, each in nodes.items() if each}
+    return Function(node, scope, defaults, machine.branches.created(attrs), scope.prefix + name, annotations)
+
+
+def _text(machine: Machine, node: ast.expr, scope: Scope) -> Value:
+    return Deferred(lambda: ast.unparse(node))
+
+
+def annotation(machine: Machine, node: ast.expr, scope: Scope, *, is_late: bool = False) -> Value:
+    """Return its meaning now. With `is_late` it may be read at any later time, so a rebound name is unknown."""
+    site = Site(node, scope.module)
+    parts: list[ast.AST] = [node]
+    for part in parts:
+        parts += () if isinstance(part, ast.Name | ast.Constant) else ast.iter_child_nodes(part)
+    used = {part.id: machine.look_up(part.id, scope, site, is_lazy=True) for part in parts if type(part) is ast.Name}
+    names = {name: value for name, value in used.items() if not isinstance(value, Undefined)}
+    # Most annotations are never read, so one that no later edit can change is left until it is.
+    is_fixed = all(isinstance(each, External | Deferred) for each in names.values()) and ast.Call not in map(
+        type, parts
+    )
+    if not is_fixed and not is_late and len(names) == len(used):
+        return machine.evaluate(node, scope)
+
+    def evaluate() -> Value:
+        now = {key: either([force(names[key]), machine.look_up(key, scope, site)], site) for key in names if is_late}
+        return machine.evaluate(node, Scope(scope.module, scope, names | now))
+
+    return Deferred(evaluate)
+
+
+def annotation_scope(cls: Class) -> Scope:
+    """Return where annotations are looked up: nested classes and constants count, fields and methods do not."""
+    names: dict[str, Value] = {
+        name: value
+        for name, value in cls.attrs.items()
+        if not isinstance(value, Function) and (name not in cls.annotations or is_class_variable(cls.annotations[name]))
+    }
+    return Scope(cls.scope.module, cls.scope, names)
+
+
+def is_class_variable(statement: ast.AnnAssign) -> bool:
+    head = statement.annotation.value if isinstance(statement.annotation, ast.Subscript) else statement.annotation
+    text = getattr(head, "id", None) or getattr(head, "attr", None) or str(getattr(head, "value", ""))
+    return text.partition("[")[0].rpartition(".")[2] in ("ClassVar", "TypeAlias")
+
+
+def declared(cls: Class) -> list[Value]:
+    """Return all that a class's schema is made from."""
+    fields = [name for name, node in cls.annotations.items() if name[0] != "_" and not is_class_variable(node)]
+    values = map(cls.attrs.get, (*fields, "model_config", "__pydantic_config__", "__name__", *FIELD_TABLES))
+    return contents(*values, *map(cls.field_types.get, fields), cls.keywords)
 
 
 def define_function(machine: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef, scope: Scope) -> None:
@@ -65,20 +136,36 @@ def define_class(machine: Machine, node: ast.ClassDef, scope: Scope) -> None:
     if variables:
         bases.append(Subscript(External("typing.Generic"), tuple(variables.values()), outer))
     keywords = {each.arg: machine.evaluate(each.value, scope) for each in node.keywords if each.arg}
-    cls = Class(node, outer, bases, keywords, scope.prefix + node.name)
+    cls = Class(node, outer, bases, keywords, scope.prefix + node.name, machine)
     if len(cls.lineage) > MAX_ANCESTORS:
         raise ExhaustedError
     machine.branches.created(cls.attrs)["__doc__"] = ast.get_docstring(node, clean=False)
     machine.run(node.body, outer.child(names=cls.attrs, prefix=f"{cls.qualname}.", owner=cls))
     if cls.is_enum:
         _make_members(cls)
+    _settle_fields(machine, cls)
     for base in cls.own_lineage[1:]:
         base.subclasses.append(cls)
     machine.host.defined(cls)
-    hooks = (base.attrs["__init_subclass__"] for base in cls.own_lineage[1:] if "__init_subclass__" in base.attrs)
-    if hook := next(hooks, None):
-        machine.call(hook, [cls], keywords, cls.site)
+    for name, value in list(cls.attrs.items()):
+        special(value, "__set_name__", [cls, name], cls.site)
+    for name in CLASS_HOOKS:
+        if hook := next((base.attrs[name] for base in cls.own_lineage[1:] if name in base.attrs), None):
+            machine.call(hook, [cls], {key: each for key, each in keywords.items() if key != "metaclass"}, cls.site)
+    if isinstance(meta := cls.metaclass, Class) and meta.defines("__new__", "__init__", "__prepare__"):
+        unmodelled(meta, cls.site, cls)
     machine.bind(node.name, _decorate(machine, cls, decorators, node, scope), scope)
+
+
+def _settle_fields(machine: Machine, cls: Class) -> None:
+    scope, is_postponed = annotation_scope(cls), cls.scope.module.postpones_annotations
+    scope.names |= {cls.name: cls} if is_postponed else {}
+    for name, statement in cls.annotations.items():
+        # Pydantic evaluates a model's postponed annotations at once, but a dataclass's only when it meets the class.
+        is_late = is_postponed and not cls.is_model
+        cls.field_types[name] = annotation(machine, statement.annotation, scope, is_late=is_late)
+    cls.as_defined = declared(cls)
+    cls.condition = Unknown(cls.site, CONDITIONAL) if machine.branches.in_doubt else None
 
 
 def define_alias(machine: Machine, node: Any, scope: Scope) -> None:
@@ -119,18 +206,27 @@ def _is_replaced(machine: Machine, name: str, scope: Scope) -> bool:
 def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any, scope: Scope) -> Value:
     for decorator, expression in reversed(list(zip(decorators, node.decorator_list, strict=True))):
         result = machine.call(decorator, [value], {}, Site(expression, scope.module))
-        if isinstance(decorator, External | Call) and isinstance(result, Call | Unknown):
-            # Assume that an external decorator keeps the name, docstring and signature, as `wraps` does.
-            if isinstance(value, Class):
-                value.decorators.append(decorator)
-            elif isinstance(value, Function):
+        name = decorator.name if isinstance(decorator, External | Call) else ""
+        if not (isinstance(result, Call | Unknown) if name else isinstance(result, Unknown) and not result.options):
+            value = result
+        elif isinstance(value, Class):
+            value.decorators.append(decorator if name else result)
+        elif isinstance(value, Function | Bound):
+            if name and isinstance(value, Function):
                 value.attrs["__decorators__"] = [*value.decorators, decorator]
-        elif isinstance(result, Unknown) and not result.options and isinstance(value, Function | Bound | Class):
-            if not isinstance(value, Class) and not isinstance(decorator, Unknown):
-                value = Bound(value, [], attrs={"__signature__": result})
-        else:
+            if not _is_trusted(machine, name, getattr(expression, "func", expression), scope):
+                value.attrs[OPAQUE] = Unknown(Site(expression, scope.module), "may change the function's signature")
+        elif not name:
             value = result
     return value
+
+
+def _is_trusted(machine: Machine, name: str, callee: ast.expr, scope: Scope) -> bool:
+    """Tell whether a decorator is known to keep the signature, as a server's own `prompt` and `resource` do."""
+    path = callee.value if isinstance(callee, ast.Attribute) else None
+    owner = machine.evaluate(path, scope) if isinstance(path, ast.Name | ast.Attribute) else None
+    is_servers = isinstance(getattr(owner, "handle", owner), Handle)
+    return is_servers or name.partition(".")[0] in _TRANSPARENT or machine.host.knows(name)
 
 
 def _make_members(cls: Class) -> None:
@@ -144,8 +240,9 @@ def _make_members(cls: Class) -> None:
             if cls.find("_generate_next_value_") is not MISSING or any("Flag" in each for each in cls.external_bases):
                 value = Unknown(cls.site, "makes its own values")
         last = value if isinstance(value, int) else last
-        if cls.find("__new__") is not MISSING:
+        if cls.defines("__new__"):
             value = Unknown(cls.site, "makes its own values")
         # A second name for a value is an alias of the first.
         key = value if isinstance(value, str | int) else object()
         cls.attrs[name] = by_value.setdefault(key, Member(cls, name, value))
+    effects.escape(cls.machine, [cls.find("__new__"), cls.find("__init__")], Unknown(cls.site))

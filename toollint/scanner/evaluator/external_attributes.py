@@ -1,6 +1,5 @@
 """Attributes of external objects that follow from the call that made them, such as `re.compile(x).pattern`."""
 
-import ast
 from dataclasses import replace
 from functools import partial
 from string import Template
@@ -60,8 +59,5 @@ def _return_annotation(machine: Machine, target: Value, site: Site) -> Value:
     signature = read_signature(machine, target, site)
     if not isinstance(signature, Signature) or signature.doubt:
         return MISSING
-    if (node := getattr(signature.function.node, "returns", None)) is None:
-        return EMPTY
-    imported = signature.scope.module.scope.names.get("annotations")
-    is_postponed = getattr(imported, "name", "") == "__future__.annotations"
-    return ast.unparse(node) if is_postponed else force(signature.returns)
+    annotations = machine.attribute(signature.function, "__annotations__", site)
+    return force(annotations.get("return", EMPTY)) if isinstance(annotations, dict) else MISSING

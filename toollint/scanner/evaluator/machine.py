@@ -131,11 +131,11 @@ class Machine:
     def bind(self, name: str, value: Value, scope: Scope) -> None:
         self.branches.changing(scope.rebinds.get(name, scope).names)[name] = value
 
-    def look_up(self, name: str, scope: Scope, site: Site) -> Value:
+    def look_up(self, name: str, scope: Scope, site: Site, *, is_lazy: bool = False) -> Value:
         current: Scope | None = scope.rebinds.get(name, scope)
         while current:
             if name in current.names:
-                return force(current.names[name])
+                return current.names[name] if is_lazy else force(current.names[name])
             current = current.parent
         if (value := self.modules.from_stars(self, scope.module, name)) is not MISSING:
             return value

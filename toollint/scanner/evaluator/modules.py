@@ -125,6 +125,8 @@ class Modules:
         tree, module = self.tree(name), Module(name, self.files.get(name))
         self.loaded[name], module.text = module, self._parsed[name][1]
         self.characters += len(module.text)
+        futures = (each for each in tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__")
+        module.postpones_annotations = any(alias.name == "annotations" for each in futures for alias in each.names)
         self._edits_path = self._edits_path or "sys.path" in module.text
         module.scope.names["__doc__"] = ast.get_docstring(tree, clean=False)
         self.imports[name] = Condition(Site(tree, module))

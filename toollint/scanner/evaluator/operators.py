@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import step_cost, widening
+from toollint.scanner.evaluator import effects, step_cost, widening
 from toollint.scanner.evaluator.plain_data import leaves
 from toollint.scanner.evaluator.values import (
     MISSING,
@@ -60,13 +60,11 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Unknown):
         verdicts = {truth(option) for option in value.options} if not isinstance(value, Gap) else set()
         return verdicts.pop() if len(verdicts) == 1 else None
-    if isinstance(value, Member) and value.is_its_value:
-        return truth(value.value)
-    if isinstance(value, Instance) and any(
-        base.startswith(("builtins.", "collections.")) for base in value.cls.external_bases
-    ):
+    if isinstance(value, Instance | Member) and value.cls.defines("__len__", "__bool__"):
         return None
-    if isinstance(value, Instance) and (value.cls.find("__len__"), value.cls.find("__bool__")) != (MISSING, MISSING):
+    if isinstance(value, Member) and (value.is_its_value or any("Flag" in each for each in value.cls.external_bases)):
+        return truth(value.value)
+    if isinstance(value, Instance) and value.cls.is_container:
         return None
     if isinstance(value, Call) and value.name.rpartition(".")[2][:1].isupper() and not value.args:
         # A class called with keywords alone is taken to be a record, which is truthy.
@@ -104,13 +102,33 @@ def items(value: Value, site: Site) -> list[Value]:
     if isinstance(value, Unknown) and value.options:
         possible = {id(each): each for option in value.options if option is not None for each in items(option, site)}
         return [maybe(each, value, site) for each in possible.values()]
-    return [gap(value, site)]
+    if isinstance(value, Instance) and not value.cls.defines("__len__", "__reversed__"):
+        iterator = special(value, "__iter__", [], site)
+        return items(iterator if isinstance(iterator, OneShot) else unmodelled(value, site), site)
+    return [gap(unmodelled(value, site) if isinstance(value, Instance) else value, site)]
+
+
+def special(owner: Value, name: str, args: list[Value], site: Site) -> Value:
+    """Call a special method such as `__iter__`, or return `MISSING` if the package does not define it for the owner."""
+    if not isinstance(owner, Instance) or not owner.cls.defines(name):
+        return MISSING
+    return owner.cls.machine.call(owner.cls.find(name), [owner, *args], {}, site)
+
+
+def unmodelled(owner: Value, site: Site, *operands: Value) -> Unknown:
+    """Give up on a protocol of an object or a class. Its methods may do anything to it and to the operands."""
+    cause, cls = Unknown(site, "runs special methods that the scanner does not follow"), getattr(owner, "cls", owner)
+    if isinstance(cls, Class):
+        classes = [base for each in (cls, *operands) if isinstance(each, Class) for base in each.own_lineage]
+        # As an instance of its own attributes, a class has its data spoilt as well as what its methods change.
+        effects.escape(cls.machine, [owner, *operands, *(Instance(each, each.attrs) for each in classes)], cause)
+    return cause
 
 
 def _is_named_tuple(value: Value) -> bool:
     if not isinstance(value, Instance) or "typing.NamedTuple" not in value.cls.external_bases:
         return False
-    is_changed = any(value.cls.find(name) is not MISSING for name in ("__iter__", "__getitem__"))
+    is_changed = value.cls.defines("__iter__", "__getitem__")
     return not is_changed and External("typing.NamedTuple") in value.cls.own_lineage[-1].bases
 
 
@@ -126,6 +144,12 @@ def _is_hashable(value: Value) -> bool:
         return all(map(_is_hashable, value))
     if isinstance(value, External):
         return value.is_definition
+    if isinstance(value, Instance):  # Another object may be equal to it.
+        return (
+            value.cls.is_closed
+            and not value.cls.defines("__eq__")
+            and not any(each.decorators for each in value.cls.own_lineage)
+        )
     return not isinstance(value, list | dict | set | slice | Unknown | Call)
 
 
@@ -193,7 +217,10 @@ def store_item(machine: Machine, container: Value, key: Value, value: Value, sit
         machine.branches.changing(container)[key] = value
         return
     machine.branches.may_raise()
-    if isinstance(container, Unknown) and container.options:
+    if isinstance(container, Instance):
+        if special(container, "__setitem__", [key, value], site) is MISSING:
+            unmodelled(container, site, value)
+    elif isinstance(container, Unknown) and container.options:
         machine.branches.choose(
             [partial(store_item, machine, each, key, value, site) for each in container.options], site
         )
@@ -223,6 +250,10 @@ def generic(base: Value, args: tuple[Value, ...], scope: Scope, site: Site, *, i
 
 
 def item(machine: Machine, owner: Value, key: Value, scope: Scope, site: Site) -> Value:
+    if (own := special(owner, "__getitem__", [key], site)) is not MISSING:
+        return own
+    if isinstance(owner, Class) and owner.defines("__class_getitem__"):
+        return machine.call(owner.find("__class_getitem__"), [owner, key], {}, site)
     if isinstance(owner, Class) and owner.is_enum and isinstance(key, str):
         return machine.attribute(owner, key, site)
     if isinstance(owner, External | Class | Subscript) or (isinstance(owner, Call) and "alias" in owner.name.lower()):

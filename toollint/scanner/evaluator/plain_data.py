@@ -7,9 +7,12 @@ from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
     SEQUENCES,
+    Call,
+    Instance,
     Lazy,
     Member,
     Site,
+    Subscript,
     Unknown,
     Value,
     as_unknown,
@@ -18,6 +21,7 @@ from toollint.scanner.evaluator.values import (
 MAX_SIZE = 1_000_000
 """The most characters or items that one value may hold."""
 MAX_BITS = 4096
+_OPERATORS = ("__eq__", "__lt__", "__le__", "__gt__", "__ge__", "__add__")
 _CONTAINERS = (dict, *SEQUENCES)
 _SIZED = (str, bytes, *_CONTAINERS)
 
@@ -40,12 +44,29 @@ def leaves(value: Value) -> Iterator[Value]:
             yield item
 
 
+def contents(*values: Value) -> list[Value]:
+    """Return annotations or defaults with all their parts, to compare with a later list and so notice an edit."""
+    found, seen = list(values), set()
+    for value in found:
+        if isinstance(value, _CONTAINERS) and id(value) not in seen:
+            seen.add(id(value))
+            found += [*value, *value.values()] if isinstance(value, dict) else value
+        elif isinstance(value, Subscript):
+            found.append(value.args)
+        elif isinstance(value, Call) and value.name.startswith(("pydantic.", "dataclasses.")):
+            found += [value.args, value.kwargs]
+        elif isinstance(value, Instance) and value.cls.annotations:
+            found.append(value.attrs)
+    step_cost.copied(len(found))
+    return found
+
+
 def why_not_data(value: Value, site: Site) -> Unknown | None:
     """Return what keeps a value from being plain data, if anything does."""
     for leaf in leaves(value):
         if leaf is MISSING:
             return too_large(site)
-        if not isinstance(leaf, (*SCALARS, Member)):
+        if not isinstance(leaf, SCALARS) and (not isinstance(leaf, Member) or leaf.cls.defines(*_OPERATORS)):
             return as_unknown(leaf, site)
     return None
 

@@ -1,28 +1,31 @@
 """What `inspect.signature` and `__doc__` would show of a callable, through wrappers, methods and partials."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from inspect import Parameter as _Kinds
 from inspect import _ParameterKind as Kind
 from typing import NamedTuple
 
+from toollint.scanner.evaluator.definitions import OPAQUE, annotation
 from toollint.scanner.evaluator.machine import Machine
+from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
     Bound,
     Class,
     Deferred,
     Function,
-    Gap,
     Instance,
     Module,
     Scope,
     Site,
-    Undefined,
     Unknown,
     Value,
     as_unknown,
+    force,
+    gap_in,
+    same,
 )
 
 VOUCHED_FOR = "<vouched for>"
@@ -57,12 +60,18 @@ class Signature:
     returns: Value
     has_receiver: bool
     """It is a method taken from its class's body, so `self` or `cls` still leads its parameters."""
-    doubt: Unknown | None = None
+    replaced: Unknown | None = None
     """Set if a wrapper replaces the signature with one that cannot be worked out."""
     rewriters: frozenset[int] = frozenset()
     """One id for each wrapper that sets `__signature__`, or that the settings declare "unchanged"."""
-    partial_keywords: frozenset[str] = frozenset()
-    """Parameters that a `functools.partial` fills in; they show as having that default."""
+    as_read: tuple[Value, ...] = ()
+    """The `contents` of its annotations and defaults when it was read."""
+
+    @property
+    def doubt(self) -> Unknown | None:
+        if self.replaced or all(map(same, self.as_read, _contents(self.parameters))):
+            return self.replaced
+        return Unknown(self.function.site, "has a default or an annotation that is edited after it is registered")
 
     @property
     def scope(self) -> Scope:
@@ -75,16 +84,14 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
         return Unknown(site, "is wrapped too many times")
     if isinstance(target, Unknown) and target.options:
         return _common([read_signature(machine, each, site, depth + 1) for each in target.options], target)
-    if isinstance(target, Instance):
-        inner = read_signature(machine, machine.attribute(target, "__call__", site), site, depth + 1)
-        if isinstance(inner, Unknown):
-            return inner
-        doc = target.attrs.get("__doc__", target.cls.attrs["__doc__"]) or inner.doc
-        return replace(inner, name=target.attrs.get("__name__", target.cls.name), doc=doc)
-    if isinstance(target, Function) and "__wrapped__" not in target.attrs:
-        inner = _declared(machine, target)
-    elif isinstance(target, Function):
+    if isinstance(target, Function | Instance) and "__wrapped__" in target.attrs:
         inner = read_signature(machine, target.attrs["__wrapped__"], site, depth + 1)
+    elif isinstance(target, Instance) and not target.cls.defines("__signature__", "__wrapped__", "__getattr__"):
+        inner = read_signature(machine, machine.attribute(target, "__call__", site), site, depth + 1)
+        if isinstance(inner, Signature):
+            inner = replace(inner, name=target.cls.name, doc=target.cls.attrs["__doc__"] or inner.doc)
+    elif isinstance(target, Function):
+        inner = _declared(machine, target)
     elif isinstance(target, Bound):
         inner = read_signature(machine, target.function, site, depth + 1)
         inner = inner if isinstance(inner, Unknown) else _applied(inner, target)
@@ -99,15 +106,17 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
 
 
 def _overridden(signature: Signature, attrs: dict[str, Value], site: Site) -> Signature:
-    marks = {id(attrs[name]) for name in ("__signature__", VOUCHED_FOR) if name in attrs}
+    marks = {id(attrs[name]) for name in ("__signature__", VOUCHED_FOR, OPAQUE) if name in attrs}
     signature = replace(signature, rewriters=signature.rewriters | marks) if marks else signature
-    if attrs.get("__signature__") is not None:
-        return replace(signature, doubt=Unknown(site, "is given a `__signature__` at run time"))
-    annotations = attrs.get("__annotations__", {})
-    is_untouched = (
-        isinstance(annotations, dict) and len(annotations) <= 1 and all(isinstance(k, Gap) for k in annotations)
-    )
-    return signature if is_untouched else replace(signature, doubt=Unknown(site, "has its `__annotations__` changed"))
+    own = signature.function.attrs.get("__annotations__", signature.function.annotations)
+    if attrs.get("__signature__") is not None or attrs.get("__annotations__", own) is not own:
+        return replace(signature, replaced=Unknown(site, "is given a `__signature__` or `__annotations__` at run time"))
+    return replace(signature, replaced=as_unknown(attrs[OPAQUE], site)) if OPAQUE in attrs else signature
+
+
+def _contents(parameters: Iterable[Parameter]) -> tuple[Value, ...]:
+    found = contents(*(part for each in parameters for part in (each.annotation, each.default)))
+    return len(found), *found, *(each.attrs["__doc__"] for each in found if isinstance(each, Class))
 
 
 def _common(signatures: list[Signature | Unknown], choice: Unknown) -> Signature | Unknown:
@@ -125,21 +134,20 @@ def _common(signatures: list[Signature | Unknown], choice: Unknown) -> Signature
         first,
         name=first.name if all(each.name == first.name for each in known) else choice,
         doc=first.doc if all(each.doc == first.doc for each in known) else choice,
-        doubt=next((each.doubt for each in known if each.doubt), choice if len(shapes) > 1 else None),
+        replaced=next((each.replaced for each in known if each.replaced), choice if len(shapes) > 1 else None),
     )
 
 
 def _applied(signature: Signature, bound: Bound) -> Signature:
+    if bound.is_partial and "__wrapped__" in bound.attrs:  # Frameworks differ on whether the filled parameters show.
+        return replace(signature, replaced=Unknown(signature.function.site, "is wrapped in a partial that mimics it"))
     parameters = list(signature.parameters)
     for _ in bound.args:
         if parameters and not parameters[0].is_variadic:
             del parameters[0]
-    return replace(
-        signature,
-        parameters=tuple(each._replace(default=bound.kwargs.get(each.name, each.default)) for each in parameters),
-        has_receiver=signature.has_receiver and not bound.args,
-        partial_keywords=signature.partial_keywords | set(bound.kwargs),
-    )
+    left = tuple(each._replace(default=bound.kwargs.get(each.name, each.default)) for each in parameters)
+    has_receiver = signature.has_receiver and not bound.args
+    return replace(signature, parameters=left, has_receiver=has_receiver, as_read=_contents(left))
 
 
 def _declared(machine: Machine, function: Function) -> Signature:
@@ -155,7 +163,7 @@ def _declared(machine: Machine, function: Function) -> Signature:
         Parameter(
             node.arg,
             kind,
-            _annotation(machine, node.annotation, function.scope),
+            _annotation(machine, function, node.arg, node.annotation),
             function.defaults.get(node.arg, MISSING),
             Site(node, module),
             _spelling(node.annotation, module) if node.annotation else None,
@@ -163,9 +171,10 @@ def _declared(machine: Machine, function: Function) -> Signature:
         for node, kind in kinds
     )
     has_receiver = isinstance(function.scope.owner, Class) and function.binding != "staticmethod"
-    returns = _annotation(machine, getattr(function.node, "returns", None), function.scope)
+    returns = _annotation(machine, function, "return", getattr(function.node, "returns", None))
     has_receiver = has_receiver and bool(parameters) and parameters[0].name in ("self", "cls")
-    return Signature(function, function.attrs["__name__"], function.attrs["__doc__"], parameters, returns, has_receiver)
+    name, doc = function.attrs["__name__"], function.attrs["__doc__"]
+    return Signature(function, name, doc, parameters, returns, has_receiver, as_read=_contents(parameters))
 
 
 def _spelling(node: ast.expr, module: Module) -> str:
@@ -174,25 +183,14 @@ def _spelling(node: ast.expr, module: Module) -> str:
     return module.lines[node.lineno - 1].encode()[node.col_offset : node.end_col_offset].decode(errors="ignore")
 
 
-def _annotation(machine: Machine, node: ast.expr | None, scope: Scope) -> Value:
-    """Evaluate it now, since variables may change later. Defer it only if it uses a name that is not yet defined."""
-    if node is None:
-        return MISSING
-    known = [machine.look_up(each.id, scope, Site(each, scope.module)) for each in _names(node)]
-    if any(isinstance(each, Undefined) for each in known):
-        return Deferred(lambda: machine.evaluate(node, scope))
-    return known[0] if isinstance(node, ast.Name) else machine.evaluate(node, scope)
-
-
-def _names(annotation: ast.expr) -> Iterator[ast.Name]:
-    """Yield the names in an expression. The usual parts of a type are quicker to step through than to walk."""
-    pending = [annotation]
-    for node in pending:
-        if isinstance(node, ast.Name):
-            yield node
-        elif isinstance(node, ast.Subscript):
-            pending += [node.value, node.slice]
-        elif isinstance(node, ast.Tuple):
-            pending += node.elts
-        elif not isinstance(node, ast.Constant):
-            yield from (part for part in ast.walk(node) if isinstance(part, ast.Name))
+def _annotation(machine: Machine, function: Function, name: str, node: ast.expr | None) -> Value:
+    """Return what a framework finds under the name in `__annotations__`, with any text evaluated as of now."""
+    table, scope = function.attrs.get("__annotations__", function.annotations), function.scope
+    if not isinstance(table, dict) or gap_in(table):
+        return Unknown(function.site, "has its `__annotations__` changed")
+    value, site = table.get(name, MISSING), Site(node or function.node, scope.module)
+    if node and isinstance(value, Deferred) and scope.module.postpones_annotations:
+        value = annotation(machine, node, scope)
+    now = machine.evaluate_text(text, scope, site) if isinstance(text := force(value), str) else text
+    # A name that is not yet defined may be by the time that the framework looks.
+    return value if any(isinstance(each, Unknown) for each in contents(now)) else now

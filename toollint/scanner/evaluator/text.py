@@ -6,7 +6,7 @@ from string import Formatter
 
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, too_large, why_not_data
-from toollint.scanner.evaluator.values import MISSING, Keywords, Member, Site, Unknown, Value, as_unknown
+from toollint.scanner.evaluator.values import Keywords, Member, Site, Unknown, Value, as_unknown
 
 _CONVERSION = re.compile(r"%(?:%|(?:\(([^)]*)\)?)?([^a-zA-Z%]*))")
 _WIDE = re.compile(r"\d{5}|\*")
@@ -28,7 +28,7 @@ def formatted(value: Value, conversion: str | None, spec: Value, site: Site) -> 
     """Return what `{value!conversion:spec}` gives."""
     if isinstance(value, Member) and conversion != "r":
         shows_value = not {"enum.StrEnum", "enum.IntEnum"}.isdisjoint(value.cls.external_bases)
-        if value.cls.find("__str__") is value.cls.find("__format__") is MISSING:
+        if not value.cls.defines("__str__", "__format__"):
             value = value.value if shows_value else f"{value.cls.name}.{value.name}"
     if doubt := _why_unprintable([value, spec], site):
         return doubt

@@ -9,12 +9,15 @@ from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
 from types import EllipsisType, NoneType
-from typing import Any, Final, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Final, NamedTuple, TypeAlias
 from unicodedata import normalize
 
 from toollint.core.findings import Place
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.inputs import SourceFile
+
+if TYPE_CHECKING:
+    from toollint.scanner.evaluator.machine import Machine
 
 
 class Missing(Enum):
@@ -44,6 +47,7 @@ class Module:
     file: SourceFile | None
     """None for a namespace package."""
     text: str = ""
+    postpones_annotations: bool = False
     assignments: dict[str, Site] = field(default_factory=dict)
     """Where each of its top-level names is assigned."""
 
@@ -221,8 +225,9 @@ class Function:
     defaults: Keywords
     attrs: Keywords
     qualname: str
+    annotations: Keywords
     binding: str = "method"
-    """Or `staticmethod`, `classmethod`, `property`."""
+    """Or `staticmethod`, `classmethod`, `property`, `cached_property`."""
 
     @property
     def decorators(self) -> list[Value]:
@@ -254,8 +259,14 @@ class Class:
     bases: list[Value]
     keywords: Keywords
     qualname: str
+    machine: Machine
     attrs: Keywords = field(default_factory=dict)
     annotations: dict[str, ast.AnnAssign] = field(default_factory=dict)
+    field_types: Keywords = field(default_factory=dict)
+    lent: list[tuple[Value, list[Value]]] = field(default_factory=list)
+    """The stand-ins that were handed out for tables such as `model_fields`, each with what it held."""
+    as_defined: list[Value] = field(default_factory=list)
+    condition: Unknown | None = None
     decorators: list[Value] = field(default_factory=list)
     """The external ones, such as `dataclass`."""
     subclasses: list[Class] = field(default_factory=list)
@@ -285,6 +296,10 @@ class Class:
     def external_bases(self) -> list[str]:
         return [each.name for each in self.lineage if isinstance(each, External)]
 
+    @cached_property
+    def metaclass(self) -> Value:
+        return next((each.keywords["metaclass"] for each in self.own_lineage if "metaclass" in each.keywords), None)
+
     @property
     def is_closed(self) -> bool:
         """Tell whether everything that it inherits is defined in the scanned files."""
@@ -292,8 +307,19 @@ class Class:
         return all(isinstance(base, Class) or getattr(base, "name", "") in plain for base in self.lineage)
 
     @property
+    def is_model(self) -> bool:
+        return any(name.startswith("pydantic") for name in self.external_bases)
+
+    @property
+    def is_container(self) -> bool:
+        return any(re.match(r"collections\.|builtins\.(?!object)|typing\.(Dict|List)", b) for b in self.external_bases)
+
+    @property
     def is_enum(self) -> bool:
         return any(name.startswith("enum.") for name in self.external_bases)
+
+    def defines(self, *names: str) -> bool:
+        return any(name in each.attrs for each in self.own_lineage for name in names)
 
     def find(self, name: str) -> Value:
         return next((each.attrs[name] for each in self.own_lineage if name in each.attrs), MISSING)

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, Field
 
 from toollint.scanner.definition.schema import UnprovedError, allowlist, declarations, work_limits
+from toollint.scanner.evaluator.attributes import may_be_converted
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.plain_data import MAX_BITS, leaves, too_large
 from toollint.scanner.evaluator.values import (
@@ -193,10 +194,10 @@ def _instance(builder: TypeBuilder, instance: Instance, site: Site) -> Any:
     real = builder.classes.get(cls)
     if not (issubclass(real, BaseModel | tuple) or hasattr(real, "__dataclass_fields__")):
         return object()
-    for base in cls.own_lineage:
-        for name, decorator, _ in declarations.decorated_methods(base):
-            if name.endswith(("_serializer", "computed_field")) or _may_change(instance, name, decorator):
-                raise UnprovedError(f"`{site.code}` is a `{cls.name}`, whose own code decides its value", site)
+    hooks = (name for base in cls.own_lineage for name, _, _ in declarations.decorated_methods(base))
+    is_converted = any(may_be_converted(instance, name, by_type=False) for name in instance.attrs)
+    if is_converted or any(name.endswith(("_serializer", "computed_field")) for name in hooks):
+        raise UnprovedError(f"`{site.code}` is a `{cls.name}`, whose own code decides its value", site)
     declared = {name for base in cls.own_lineage for name in base.annotations}
     fields = getattr(real, "model_fields", None) or getattr(real, "__dataclass_fields__", declared)
     values = {
@@ -219,17 +220,6 @@ def _instance(builder: TypeBuilder, instance: Instance, site: Site) -> Any:
         if field.alias != name and field.alias in values:
             values.pop(name, None)
     return real.model_validate(values, by_alias=True, by_name=True)
-
-
-def _may_change(instance: Instance, name: str, decorator: Value) -> bool:
-    """Tell whether a validator runs on a value that the instance was given."""
-    if name not in ("pydantic.field_validator", "pydantic.validator") or not isinstance(decorator, Call):
-        return False
-    fields = instance.attrs if "*" in decorator.args else [each for each in decorator.args if isinstance(each, str)]
-    return any(
-        instance.attrs.get(field, MISSING) is not declarations.plain_default(instance.cls.find(field))
-        for field in fields
-    )
 
 
 def _unchanged(value: Any) -> Any:

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from toollint.scanner.definition.schema import UnprovedError, allowlist
+from toollint.scanner.evaluator.definitions import declared
+from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
     Call,
@@ -13,11 +15,11 @@ from toollint.scanner.evaluator.values import (
     External,
     Function,
     Keywords,
-    Scope,
     Unknown,
     Value,
     as_unknown,
     force,
+    same,
 )
 
 SCHEMA_HOOKS = (
@@ -26,6 +28,7 @@ SCHEMA_HOOKS = (
     "__get_validators__",
     "__modify_schema__",
     "model_json_schema",
+    "__pydantic_on_complete__",
 )
 
 
@@ -48,6 +51,9 @@ def check_class(cls: Class, externals: Container[str]) -> None:
         if isinstance(base, Class):
             if hook := next((name for name in SCHEMA_HOOKS if name in base.attrs), None):
                 raise UnprovedError(f"`{base.name}` writes its own schema in `{hook}`", base.site)
+            pairs = [(declared(base), base.as_defined), *((contents(table), held) for table, held in base.lent)]
+            if any(len(now) != len(then) or not all(map(same, now, then)) for now, then in pairs):
+                raise UnprovedError(f"`{base.name}` may be edited after it is defined", base.site)
             if base.keywords.get("metaclass", MISSING) not in (MISSING, External("abc.ABCMeta")) and not cls.is_enum:
                 raise UnprovedError(f"`{base.name}` has a metaclass, which may change its fields", base.site)
         elif isinstance(base, External):
@@ -56,21 +62,6 @@ def check_class(cls: Class, externals: Container[str]) -> None:
                 raise UnprovedError(reason, cls.site)
         elif not allowlist.knows(name_of(base)):
             raise UnprovedError.of(as_unknown(base, cls.site))
-
-
-def annotation_scope(cls: Class) -> Scope:
-    """Return where annotations are looked up: nested classes and constants count, fields and methods do not."""
-    names: dict[str, Value] = {
-        name: value
-        for name, value in cls.attrs.items()
-        if not isinstance(value, Function) and (name not in cls.annotations or is_class_variable(cls.annotations[name]))
-    }
-    return Scope(cls.scope.module, cls.scope, names)
-
-
-def is_class_variable(statement: ast.AnnAssign) -> bool:
-    head = ast.unparse(statement.annotation).strip("'\"").partition("[")[0]
-    return head.rpartition(".")[2] in ("ClassVar", "TypeAlias")
 
 
 def attribute_docstrings(cls: Class) -> dict[str, str]:
@@ -91,10 +82,3 @@ def decorated_methods(cls: Class) -> Iterator[tuple[str, Value, Function]]:
         if isinstance(method, Function):
             for decorator in method.decorators:
                 yield name_of(decorator), decorator, method
-
-
-def plain_default(declared: Value) -> Value:
-    """Return the `1` of `x = 1` or `x = Field(1)`."""
-    if name_of(declared) in ("pydantic.Field", "dataclasses.field") and isinstance(declared, Call):
-        return declared.args[0] if declared.args else declared.kwargs.get("default", MISSING)
-    return declared

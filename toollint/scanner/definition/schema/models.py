@@ -13,6 +13,7 @@ from pydantic.fields import FieldInfo
 from toollint.scanner.definition.schema import UnprovedError, allowlist, constants, declarations, work_limits
 from toollint.scanner.definition.schema.declarations import name_of
 from toollint.scanner.definition.schema.standins import Forward, forward
+from toollint.scanner.evaluator.definitions import annotation_scope, is_class_variable
 from toollint.scanner.evaluator.values import (
     MISSING,
     Call,
@@ -145,8 +146,14 @@ def _base(builder: TypeBuilder, base: Value, cls: Class) -> Any:
 
 
 def _enum(builder: TypeBuilder, cls: Class, namespace: dict[str, Any]) -> Any:
-    if cls.find("__new__") is not MISSING:
-        raise UnprovedError(f"`{cls.name}` makes its own values in `__new__`", cls.site)
+    is_decorated = any(name_of(each) not in _IDLE_DECORATORS for each in cls.decorators)
+    if (
+        is_decorated
+        or cls.defines("__new__")
+        or isinstance(cls.find("value"), Function)
+        or "._value_ =" in ast.unparse(cls.node)
+    ):
+        raise UnprovedError(f"`{cls.name}` makes its own values", cls.site)
     members = {
         name: builder.default(each.value.value if isinstance(each.value, Member) else each.value, cls.site)
         for name, each in cls.attrs.items()
@@ -162,7 +169,7 @@ def _enum(builder: TypeBuilder, cls: Class, namespace: dict[str, Any]) -> Any:
 
 
 def _fields(builder: TypeBuilder, cls: Class, docstrings: dict[str, str], keeps_private: bool) -> dict[str, Any]:
-    scope = declarations.annotation_scope(cls)
+    scope = annotation_scope(cls)
     annotations: dict[str, Any] = {}
     defaults = {}
     for name, statement in cls.annotations.items():
@@ -170,13 +177,13 @@ def _fields(builder: TypeBuilder, cls: Class, docstrings: dict[str, str], keeps_
             continue
         if name.startswith("_") and not keeps_private and name != "__pydantic_extra__":
             continue
-        if declarations.is_class_variable(statement):
+        if is_class_variable(statement):
             annotations[name] = ClassVar[Any]
             continue
         site = Site(statement.annotation, scope.module)
         if statement not in cls.node.body:
             raise UnprovedError(f"`{cls.name}` has the field `{name}` only under a condition", site)
-        real = builder.type(builder.evaluate(statement.annotation, scope), scope, site)
+        real = builder.type(cls.field_types[name], scope, site)
         if name in docstrings and FieldInfo.from_annotation(real).description is None:
             real = Annotated[real, pydantic.Field(description=docstrings[name])]
         annotations[name] = real
@@ -206,7 +213,7 @@ def _methods(builder: TypeBuilder, cls: Class) -> dict[str, Any]:
 
 
 def _computed_field(builder: TypeBuilder, cls: Class, method: Function, options: Keywords) -> Any:
-    scope, site = declarations.annotation_scope(cls), method.site
+    scope, site = annotation_scope(cls), method.site
     returns = options.pop("return_type", MISSING)
     if returns is MISSING:
         if isinstance(method.node, ast.Lambda) or not method.node.returns:
@@ -266,5 +273,5 @@ def _decorate(builder: TypeBuilder, real: Any, decorator: Value, cls: Class) -> 
     if name == "typing.deprecated":
         real.__deprecated__ = "deprecated"
     elif name != "pydantic.with_config" and name not in _IDLE_DECORATORS:
-        raise UnprovedError(f"`{cls.name}` is decorated with `{name}`, which may change its fields", cls.site)
+        raise UnprovedError(f"`{cls.name}` is decorated with `{name or '...'}`, which may change its fields", cls.site)
     return real

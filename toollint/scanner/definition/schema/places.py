@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from toollint.core.findings import Place
 from toollint.scanner.definition.schema import UnprovedError, constants, declarations
-from toollint.scanner.evaluator.definitions import TYPE_ALIAS
+from toollint.scanner.evaluator.definitions import TYPE_ALIAS, annotation_scope
 from toollint.scanner.evaluator.values import Call, Class, Function, Scope, Site, Subscript, Value, force
 
 if TYPE_CHECKING:
@@ -34,12 +34,12 @@ def field_places(builder: TypeBuilder, value: Value, scope: Scope, site: Site) -
                 pending += ((*part, prefix, (*above, value)) for part in _parts(builder, value, scope, site))
                 continue
             for base in value.own_lineage:
-                inner = declarations.annotation_scope(base)
+                inner = annotation_scope(base)
                 pending += (
                     (each.args, inner, prefix, (*above, value)) for each in base.bases if isinstance(each, Subscript)
                 )
                 for name, statement in base.annotations.items():
-                    annotation = builder.evaluate(statement.annotation, inner)
+                    annotation = force(base.field_types[name])
                     is_root = name == "root" and any(each.endswith(".RootModel") for each in base.external_bases)
                     for key in _keys(name, base.attrs.get(name), annotation):
                         places.setdefault(prefix + key, Site(statement.target, inner.module).place)

@@ -70,7 +70,9 @@ def _list_modules(machine: Machine, site: Site, path: Value = None, prefix: Valu
         case [Call(name="__path__", args=[str(package)])], str(start):
             node = ast.parse("class ModuleInfo: module_finder: object; name: str; ispkg: bool").body[0]
             assert isinstance(node, ast.ClassDef)
-            info = Class(ast.copy_location(node, site.node), site.module.scope, [External("typing.NamedTuple")], {}, "")
+            info = Class(
+                ast.copy_location(node, site.node), site.module.scope, [External("typing.NamedTuple")], {}, "", machine
+            )
             info.annotations = {ast.unparse(each.target): each for each in node.body if isinstance(each, ast.AnnAssign)}
             found: list[Keywords] = [
                 {"module_finder": Unknown(site), "name": start + name.rpartition(".")[2], "ispkg": is_package}

@@ -63,4 +63,4 @@ def _rebind(binding: str, machine: Machine, site: Site, function: Value) -> Valu
 
 for _binding in ("staticmethod", "classmethod", "property"):
     models(_binding)(partial(_rebind, _binding))
-models("functools.cached_property")(partial(_rebind, "property"))
+models("functools.cached_property")(partial(_rebind, "cached_property"))

@@ -1,0 +1,154 @@
+"""Objects that change how Python treats them: the scan agrees with the real server, or says that it cannot tell."""
+
+import asyncio
+import sys
+import types
+from textwrap import dedent
+
+import pytest
+
+from tests.scanner.packages import scan
+
+PRELUDE = """
+import dataclasses, enum, functools
+from typing import *
+from pydantic import *
+from mcp.server.mcpserver import MCPServer
+mcp = MCPServer("shop")
+R = []
+"""
+HELPERS = {
+    "show(": "def show(text): mcp.add_tool(lambda: 0, name='t', description=str(text))\n",
+    "take(": "def take(kind):\n @mcp.tool()\n def t(x: kind): ...\n",
+}
+# One program to a line. `|` starts a new line, and a leading `!` postpones its annotations.
+EXACT = """
+class B:| def __init_subclass__(cls, n, **k): R.append(n)|class C(B, n='c'):| def __init_subclass__(cls, **k):\
+ super().__init_subclass__(n='d')|class D(C): ...|show(R)
+class D:| def __set_name__(self, owner, name): R.append(name)|class C: a = D()|show(R)
+class D:| def __get__(self, o, t): return o.v|\
+ def __set__(self, o, v): o.v = v * 2|class C: a = D()|c = C(); c.a = 2; show(c.a)
+class C:| @functools.cached_property| def p(self): return []|c = C(); c.p.append(1); show(c.p)
+class C:| def __getattr__(self, n): return getattr(R, n)|C().append(1); show(R)
+class C:| def __setitem__(self, k, v): R.append(k)| def __getitem__(self, k): return R[k]|c = C(); c[7] = 1; show(c[0])
+class C:| def __iter__(self): return iter(R)|R.append({'a': 1})|for d in C(): d['a'] = 2|show(R)
+class C:| def __class_getitem__(cls, k): return list[k]|take(C[int])
+T = TypeVar('T')|class B(Generic[T]): ...|class C(B[int]): ...|show(len(B.__subclasses__()))
+class M(BaseModel): a: 'N'|class N(BaseModel): b: int|M.model_rebuild(force=True); take(M)
+class C: ...|C.__name__ = 'D'; show(C.__name__)
+class F(enum.Flag):| A = 0| B = 1|show(1 if F.A else 2)
+class E(enum.Enum):| A = 1| @property| def name(self): return 'x'|show(E.A.name)
+def f(x: int): ...|f.__annotations__['x'] = str; mcp.tool()(f)
+def f(x: int): ...|f.__annotations__ = {'x': bool}; mcp.tool()(f)
+def f(x: int): ...|del f.__annotations__['x']; mcp.tool()(f)
+def f(x: int): ...|mcp.tool()(f); f.__annotations__['x'] = str; f.__doc__ = 'Late.'
+def f(x: int): ...|@functools.wraps(f)|def w(*a): ...|w.__annotations__['x'] = str; mcp.tool()(w)
+!def f(x: int, y: int): ...|f.__annotations__['x'] = str; mcp.tool(description=f.__annotations__['y'])(f)
+R.append('a')|def f(x: Literal[tuple(R)]): ...|R.append('b'); mcp.tool()(f)
+@mcp.tool()|@mcp.prompt()|def f(x: str): ...
+@mcp.tool()|@mcp.resource('a://b')|def f(): ...
+K = int|def f(x: list[K]): ...|K = str; mcp.tool()(f)
+!K = int|def f(x: list[K]): ...|K = str; mcp.tool()(f); K = bool
+K = int|def f(x: 'list[K]'): ...|K = str; mcp.tool()(f); K = bool
+!K = int|class M(BaseModel): a: K|K = str|@mcp.tool()|def f(m: M): ...
+class S: N = 1|class M(BaseModel): a: Annotated[int, Field(le=S.N)]|S.N = 2; take(M)
+class W:| def __init__(self, f): functools.update_wrapper(self, f)| def __call__(self, *a): ...|\
+@mcp.tool()|@W|def f(x: int): 'Doc.'
+class M(BaseModel):| a: float = 1| b: str|m = M(b='b'); show([m.a, m.b])
+class M(BaseModel): a: int|names = list(M.model_fields); take(M)
+"""
+LOUD = """
+class T(type):| def __init__(cls, *a): R.append(a[0])|class C(metaclass=T): ...|show(R)
+class T(type):| def __new__(m, n, b, d): return super().__new__(m, n, b, {'a': 2})|class C(metaclass=T): a = 1|show(C.a)
+class T(type):| def __init__(cls, *a): cls.all.append(1)|class C(metaclass=T): all = []|show(C.all)
+class T(type):| def __call__(cls): return 'x'|class C(metaclass=T): a = 1|show(getattr(C(), 'a', 0))
+class T(type): a = 1|class C(metaclass=T): ...|show(getattr(C, 'a', 0))
+class C:| def __new__(cls): R.append(1); return super().__new__(cls)|C(); show(R)
+class C:| def __setattr__(self, k, v): self.__dict__[k] = v * 2|c = C(); c.a = 1; show(c.a)
+class C:| a = 1| def __getattribute__(self, k): return 2|show(C().a)
+class C:| def s(self, v): R.append(v)| p = property(None, s)|C().p = 1; show(R)
+import os|class B: ...|if os.getenv('A'):| class C(B): ...|show(len(B.__subclasses__()))
+class A: a = 1|class B: a = 2|o = A(); o.__class__ = B; show(o.a)
+class C(dict): ...|c = C(); c['a'] = R; c['a'].append(1); show(R)
+class C(dict): ...|c = C(a=R); c['a'].append(1); show(R)
+class C(list): ...|c = C(); c.append(lambda: 1)|for f in c: mcp.tool(name='f')(f)
+class C(dict): ...|c = C(); c.update(f=lambda: 1)|for n, f in c.items(): mcp.tool(name=n)(f)
+class C:| def __iadd__(self, x): R.append(x); return self|c = C(); c += 1; show(R)
+class C:| def __rrshift__(self, x): x.append(1)|R >> C(); show(R)
+class C:| def __len__(self): return 5| def __iter__(self): return iter([])|show(len(C()))
+@dataclasses.dataclass(frozen=True)|class K: a: int|show({K(1): 'x'}.get(K(1), 'y'))
+class K:| def __eq__(self, o): return True|show('a' in [K()])
+class E(enum.Enum):| A = 1| def __init__(self, v): R.append(v)|show(R)
+class E(enum.Enum):| A = 1| n = enum.nonmember(2)|take(E)
+class E(enum.Enum):| A = 1, 'a'| def __init__(self, v, t): self._value_ = v|take(E)
+class E(enum.Enum):| A = 1| B = 2| def __lt__(s, o): return s.value > o.value|show([e.name for e in sorted(E)])
+def f(x: int = 1): ...|f.__defaults__ = (2,); mcp.tool()(f)
+def f(*, x: int = 1): ...|f.__kwdefaults__['x'] = 2; mcp.tool()(f)
+def f(x: list = R): ...|mcp.tool()(f); R.append(1)
+def f(x: Annotated[int, Field(examples=R)]): ...|mcp.tool()(f); R.append(1)
+def f(a: int, b: int): ...|mcp.tool()(functools.wraps(f)(functools.partial(f, 1)))
+class M(BaseModel): a: int|M.model_fields['a'].description = 'A'; M.model_rebuild(force=True); take(M)
+class M(BaseModel): a: int|for f in M.model_fields.values(): f.default = 1|M.model_rebuild(force=True); take(M)
+class M(BaseModel): a: int|M.model_fields['a'].metadata.append(Strict(False)); del M.model_fields['a']|\
+M.model_rebuild(force=True); take(M)
+class M(BaseModel): a: int|M.model_config['extra'] = 'forbid'; M.model_rebuild(force=True); take(M)
+class M(BaseModel): a: int = 1|M.a = 2; take(M)
+F = Field(description='a')|class M(BaseModel): a: int = F|F.description = 'b'; take(M)
+class M(BaseModel): a: int = Field(examples=R)|R.append(1); take(M)
+class M(BaseModel): a: int|take(M); M.__doc__ = 'Late.'
+from typing_extensions import TypedDict|class M(TypedDict): a: int|M.__annotations__['b'] = int; take(M)
+!K = int|@dataclasses.dataclass|class M: a: K|K = str|@mcp.tool()|def f(m: M): ...
+M = create_model('M', a=int); M.model_fields['a'].default = 1; M.model_rebuild(force=True); take(M)
+class M(BaseModel): a: float|show(M(a=1).a)
+class M(BaseModel): a: list[int]|show(M(a=['1']).a)
+class M(BaseModel): a: int = Field(1, alias='b')|show(M(b=2).a)
+class M(BaseModel):| a: int = 1| @model_validator(mode='after')| def v(s): s.a = 2; return s|\
+@mcp.tool()|def f(m: M = M()): ...
+class M(BaseModel): a: Annotated[int, AfterValidator(lambda v: v + 1)]|@mcp.tool()|def f(m: M = M(a=1)): ...
+"""
+
+
+def source_of(program):
+    future = "from __future__ import annotations" if program[0] == "!" else ""
+    helpers = "".join(text for call, text in HELPERS.items() if call in program)
+    return future + PRELUDE + helpers + program.lstrip("!").replace("|", "\n")
+
+
+def untitled(schema):
+    if not isinstance(schema, dict):
+        return schema
+    return {key: untitled(value) for key, value in schema.items() if key != "title"}
+
+
+def listed(source, monkeypatch):
+    monkeypatch.setitem(sys.modules, "served", module := types.ModuleType("served"))
+    exec(source, vars(module))
+    tools = asyncio.run(module.mcp.list_tools())
+    return {tool.name: (tool.description or "", untitled(tool.input_schema)) for tool in tools}
+
+
+@pytest.mark.parametrize("program", EXACT.strip().splitlines())
+def test_exact(program, monkeypatch):
+    catalog = scan(source_of(program))
+    assert [finding.message for finding in catalog.findings] == []
+    tools = [entry.spec.to_mcp() for entry in catalog.entries]
+    scanned = {tool["name"]: (tool.get("description", ""), untitled(tool["inputSchema"])) for tool in tools}
+    assert scanned == listed(source_of(program), monkeypatch)
+
+
+@pytest.mark.parametrize("program", LOUD.strip().splitlines())
+def test_loud(program, monkeypatch):
+    assert listed(source_of(program), monkeypatch)
+    assert "unresolved" in [finding.check for finding in scan(source_of(program)).findings]
+
+
+@pytest.mark.parametrize(("decorator", "is_trusted"), [("tenacity.retry", True), ("wiring.inject", False)])
+def test_a_decorator_from_another_distribution_is_trusted_only_if_known_or_declared(decorator, is_trusted):
+    source = PRELUDE + dedent(f"""
+        import tenacity, wiring
+        @mcp.tool()
+        @{decorator}
+        def ping(host: str): ...
+    """)
+    assert (not scan(source).findings) == is_trusted
+    assert not scan(source, settings={"decorators": {decorator: "unchanged"}}).findings
