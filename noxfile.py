@@ -117,6 +117,7 @@ def frameworks(session: nox.Session, name: str) -> None:
     session.install("-e", ".", "pytest>=8", *requirements)
     # If the framework does not import, the whole file is skipped, and pytest fails for want of tests.
     session.run("pytest", f"tests/frameworks/test_{tests}.py", *session.posargs)
+    session.run("pytest", "tests/frameworks/test_records.py", "-k", f"of_{tests}")
     session.run("pytest", "tests/frameworks/test_release_tables.py")
     session.run("pytest", "tests/frameworks/test_refusals.py")
 

@@ -149,3 +149,20 @@ def test_an_unknown_keyword_or_an_edit_of_what_a_decorator_returns_is_unresolved
 )
 def test_other_frameworks_are_closed_too(code):
     assert errors(scan(PING, code)) == ["rewritten_tools"]
+
+
+@pytest.mark.parametrize(
+    ("code", "expected"),
+    [
+        ("if os.environ.get('OFF'):\n    mcp.remove_tool('ping')", {"ping": True, "kept": False}),
+        ("if os.environ.get('OFF'):\n    mcp.disable(tags={'net'})", {"ping": True, "kept": False}),
+        ("for name in os.environ['OFF'].split():\n    mcp.remove_tool(name)", {"ping": True, "kept": True}),
+        ("def main():\n    mcp.disable(names={'ping'})\n    mcp.run()", {"kept": False}),
+        ("def main():\n    mcp.remove_tool('ping')\n    mcp.run()", {"kept": False}),
+        ("mcp.remove_tool('ping')\nmcp.tool(ping)", {"ping": False, "kept": False}),
+        ("@mcp.tool(auth=other.admins)\ndef wipe(): ...", {"ping": False, "kept": False, "wipe": True}),
+    ],
+)
+def test_a_tool_that_may_be_withdrawn_is_conditional(code, expected):
+    catalog = served(f"@mcp.tool\ndef kept(): ...\n{code}")
+    assert ({each.spec.name: each.spec.conditional for each in catalog.entries}, catalog.findings) == (expected, [])

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from toollint.scanner.definition.record import Framework, Names, ServerClass, Way
-from toollint.scanner.evaluator.conditions import Route
+from toollint.scanner.evaluator.conditions import Condition, Route
 from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
 
@@ -80,6 +80,9 @@ class Draft(Handle):
     def escape(self, cause: Unknown) -> None:
         self.escapes.append(cause)
 
+    def make_conditional(self) -> None:
+        self.routes = [(*route, Condition()) for route in self.routes]
+
     def takes(self, option: str) -> bool:
         """Tell whether the option is read or is known to be inert."""
         named = (*self.way.positional, *self.way.renames.values()) if self.way else ()
@@ -98,6 +101,17 @@ class Mounted:
     route: Route = ()
 
 
+@dataclass(frozen=True)
+class Withdrawal:
+    """A call that removes or hides the tools with some `names` or `tags`."""
+
+    selection: Keywords
+    among: list[Draft | Mounted] | None
+    """None if it also applies to tools that are registered later."""
+    route: Route
+    site: Site
+
+
 @dataclass(eq=False, repr=False)
 class Toolset(Handle):
     framework: Framework
@@ -108,8 +122,6 @@ class Toolset(Handle):
     method: Callable[[Toolset, str], Value]
     members: list[Draft | Mounted] = field(default_factory=list)
     is_mounted: bool = False
-    made_in: list[ast.AST] = field(default_factory=list)
-    """The outermost function that was running when it was made, if any."""
     route: Route = ()
     starts: list[tuple[str, Site, Route]] = field(default_factory=list)
     """Each use of a method that serves it, such as `run`."""
@@ -117,8 +129,7 @@ class Toolset(Handle):
     """Where the package may make it list something other than what is registered."""
     escapes: list[Unknown] = field(default_factory=list)
     middleware: list[tuple[Value, Site]] = field(default_factory=list)
-    hidden: list[tuple[Keywords, bool, Site]] = field(default_factory=list)
-    """The arguments of each call that hides tools, and whether that call is conditional."""
+    withdrawals: list[Withdrawal] = field(default_factory=list)
     has_unseen_tools: bool = False
     """A change may add tools, so it matters even if none is registered."""
     added: Keywords = field(default_factory=dict)

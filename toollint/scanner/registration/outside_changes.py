@@ -6,19 +6,18 @@ from collections.abc import Iterator
 
 from toollint.scanner.definition.record import Middleware
 from toollint.scanner.evaluator import operators
+from toollint.scanner.evaluator.conditions import implied_by, is_sure
 from toollint.scanner.evaluator.values import (
     Call,
     External,
     Function,
     Instance,
-    Keywords,
-    Site,
     Unknown,
     Unordered,
     Value,
     alternatives,
 )
-from toollint.scanner.registration.drafts import Draft, Toolset
+from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, Withdrawal
 from toollint.scanner.registration.registry import Registry
 
 _ONLY_USES = re.compile(
@@ -43,8 +42,10 @@ def note_changes(registry: Registry) -> None:
             items = (item for one in alternatives(given) if one is not None for item in operators.items(one, site))
             if any(_may_rewrite(each, record.middleware) for item in items for each in alternatives(item)):
                 toolset.changes.append(Unknown(site, "adds middleware that may change the list of tools"))
-        for selection, is_conditional, site in toolset.hidden:
-            _hide(toolset, selection, is_conditional, site)
+        runs = {(*toolset.route, *route) for *_, route in toolset.starts} or {toolset.route}
+        known = [implied_by(run, machine.modules.imports.values()) for run in runs if toolset.withdrawals]
+        for withdrawal in toolset.withdrawals:
+            _withdraw(toolset, withdrawal, all(is_sure([withdrawal.route], each) for each in known))
         for name, site in toolset.unknown_reads.items():
             if name not in toolset.added:
                 toolset.change(site)
@@ -62,25 +63,34 @@ def note_changes(registry: Registry) -> None:
             draft.changes.append(Unknown(draft.target.site, "is edited as a tool object"))
         draft.changes += _unfollowed_uses(draft, registry.framework_calls)
         draft.doubt = draft.doubt or next(iter(draft.changes), None)
-        draft.is_conditional |= any(draft.options.get(each) not in (None, True) for each in draft.framework.switches)
+        if any(draft.options.get(each) not in (None, True) for each in draft.framework.switches):
+            draft.make_conditional()
 
 
-def _hide(toolset: Toolset, selection: Keywords, is_conditional: bool, site: Site) -> None:
-    drafts = [each for each in toolset.members if isinstance(each, Draft)]
-    is_by_name = [*selection] == ["names"]
-    own = [[each.name] if is_by_name else each.options.get("tags") or () for each in drafts]
+def _withdraw(toolset: Toolset, withdrawal: Withdrawal, is_certain: bool) -> None:
+    """Take the selected tools out or, if the call may not run, mark those that it may select as conditional."""
+    selection, members = withdrawal.selection, toolset.members if withdrawal.among is None else withdrawal.among
+    drafts = [each for each in members if isinstance(each, Draft)]
+    own = [[each.name] if "names" in selection else each.options.get("tags") or () for each in drafts]
     wanted, *keys = (
-        [item.options[0] if isinstance(item, Unordered) else item for item in operators.items(each, site)]
-        for each in (selection.get("names", selection.get("tags")), *own)
+        [each.options[0] if isinstance(each, Unordered) else each for each in operators.items(one, withdrawal.site)]
+        for one in (selection.get("names", selection.get("tags")), *own)
     )
-    is_known = all(isinstance(key, str) for each in (wanted, *keys) for key in each)
-    if len(selection) != 1 or not is_known or drafts != toolset.members:
-        toolset.change(site)
-        return
-    for draft in (draft for draft, each in zip(drafts, keys, strict=True) if any(key in wanted for key in each)):
-        draft.is_conditional = True
-        if not is_conditional:
-            toolset.members.remove(draft)
+    is_known = all(isinstance(key, str) for key in wanted)
+    chosen = {
+        draft
+        for draft, own_keys in zip(drafts, keys, strict=True)
+        if any(not is_known or not isinstance(key, str) or key in wanted for key in own_keys)
+    }
+    is_exact = is_known and all(isinstance(key, str) for each in keys for key in each)
+    is_modelled = [*selection] in (["names"], ["tags"]) and (withdrawal.among is not None or drafts == members)
+    if not is_modelled or (is_certain and not is_exact):
+        toolset.change(withdrawal.site)
+    elif is_certain:
+        toolset.members = [each for each in toolset.members if isinstance(each, Mounted) or each not in chosen]
+    else:
+        for draft in chosen:
+            draft.make_conditional()
 
 
 def _unfollowed_uses(held: Draft | Toolset, framework_calls: set[ast.AST]) -> Iterator[Unknown]:

@@ -47,7 +47,7 @@ from toollint.scanner.evaluator.values import (
     as_unknown,
     gap,
 )
-from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, Watched, handle_of
+from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, Watched, Withdrawal, handle_of
 
 _S = TypeVar("_S")
 MAX_REPEATS = 200
@@ -127,7 +127,6 @@ class Registry:
     def new_toolset(self, framework: Framework, record: ServerClass, site: Site | None, options: Keywords) -> Toolset:
         self.toolsets.append(toolset := Toolset(framework, record, site, options, self._method))
         toolset.route = self.machine().branches.route
-        toolset.made_in = [function.node for function in self.machine().stack[:1]]
         for name, value in options.items() if site else ():
             assert site
             is_read = name in (*record.positional, *record.passes_on) or name in record.keywords
@@ -256,7 +255,7 @@ class Registry:
         if isinstance(method, Lookup):
             return Native(lambda _args, _kwargs, site: self._looked_up(toolset, method, site))
         if isinstance(method, Hide):
-            return Native(lambda _, kwargs, site: toolset.hidden.append((kwargs, self._may_not_run(toolset), site)))
+            return Native(partial(self._hide, toolset))
         if isinstance(method, Remove):
             return Native(partial(self._remove, toolset))
         return Native(partial(self.construct, toolset.framework, method, toolset), registers=True)
@@ -328,25 +327,14 @@ class Registry:
             elif child is not None:
                 self.add(Draft(toolset.framework, None, site, doubt=as_unknown(child, site)), toolset)
 
-    def _may_not_run(self, toolset: Toolset) -> bool:
-        """Tell whether the running statement is under a condition, or apart from the code that made the toolset."""
-        machine = self.machine()
-        is_own = [function.node for function in machine.stack[:1]] == toolset.made_in
-        return machine.branches.in_doubt or self.is_replaying or not is_own
+    def _hide(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
+        toolset.withdrawals.append(Withdrawal(kwargs, None, self.machine().branches.route, site))
 
     def _remove(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
-        """Remove a tool only if the removal is unconditional. Otherwise it stays in the contract, as conditional."""
-        name = args[0] if args else kwargs.get("name")
-        step_cost.visited(len(toolset.members))
-        drafts = (each for each in toolset.members if isinstance(each, Draft))
-        named = {each for each in drafts if not isinstance(name, str) or each.name == name}
-        if self._may_not_run(toolset):
-            for each in named:
-                each.is_conditional = True
-        elif isinstance(name, str) and kwargs.get("version") is None and len(args) < 2:
-            toolset.members = [each for each in toolset.members if isinstance(each, Mounted) or each not in named]
-        else:
-            toolset.change(site)
+        step_cost.copied(len(toolset.members))
+        given = [each for each in (*args, *kwargs.values()) if each is not None]
+        selection: Keywords = {"names": given} if len(given) == 1 else {}
+        toolset.withdrawals.append(Withdrawal(selection, [*toolset.members], self.machine().branches.route, site))
 
 
 def serves(outer: Toolset, inner: Toolset) -> bool:
