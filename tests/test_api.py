@@ -20,6 +20,11 @@ Contract.__contains__(name)
 Contract.__getitem__(name)
 Contract.__iter__()
 Contract.__len__()
+Contract.bind(*instances, **parameters)
+Contract.call(name, arguments)
+await Contract.acall(name, arguments)
+Contract.reply(name, arguments)
+await Contract.areply(name, arguments)
 Contract.check(live_tools)
 Contract.digest
 Contract.export(target, *, strict=False, only=None)
@@ -39,6 +44,9 @@ ExportRefused < ContractError
 ExportWarning < UserWarning, Warning
 InvalidArguments < ContractError, ValueError
 InvalidArguments.faults
+Reply(text, is_error=False)
+Reply.is_error
+Reply.text
 Tool
 Tool.description
 Tool.name

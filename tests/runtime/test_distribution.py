@@ -18,6 +18,7 @@ from packaging.version import Version
 from toollint.builds.init.origin import runtime_requirement
 
 REPOSITORY = Path(__file__).parents[2]
+DEPENDENCIES = ("jsonschema", "pydantic", "referencing", "regex", "typing-extensions")
 CODE = REPOSITORY / "toollint" / "runtime"
 
 
@@ -33,12 +34,10 @@ def test_the_two_distributions_agree():
         for folder in (".", "toollint-runtime")
     )
     assert (small["version"], small["requires-python"]) == (full["version"], full["requires-python"])
-    assert small["dependencies"] == [
-        line for line in full["dependencies"] if line.startswith(("jsonschema", "referencing", "regex"))
-    ]
+    assert small["dependencies"] == [line for line in full["dependencies"] if line.startswith(DEPENDENCIES)]
 
 
-def test_the_code_imports_only_itself_jsonschema_and_the_standard_library():
+def test_the_code_imports_only_itself_its_dependencies_and_the_standard_library():
     imported = set()
     for file in CODE.rglob("*.py"):
         for node in ast.walk(ast.parse(file.read_bytes())):
@@ -46,7 +45,7 @@ def test_the_code_imports_only_itself_jsonschema_and_the_standard_library():
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
-    assert imported - sys.stdlib_module_names == {"jsonschema", "referencing", "regex"}
+    assert imported - sys.stdlib_module_names == {name.replace("-", "_") for name in DEPENDENCIES}
 
 
 @pytest.mark.skipif(Version(version("hatchling")) < Version("1.27"), reason="our own wheels need hatchling 1.27")
@@ -79,8 +78,15 @@ def test_the_example_agent_runs_on_the_runtime_from_a_git_url(tmp_path):
     installed = {
         each["name"].replace("_", "-") for each in json.loads(run(*pip, "list", "--format=json", cwd=tmp_path))
     }
-    of_jsonschema = {"attrs", "jsonschema-specifications", "referencing", "regex", "rpds-py", "typing-extensions"}
-    assert installed - of_jsonschema == {"jsonschema", "pantry-agent", "toollint-runtime"}
+    indirect = {
+        "annotated-types",
+        "attrs",
+        "jsonschema-specifications",
+        "pydantic-core",
+        "rpds-py",
+        "typing-inspection",
+    }
+    assert installed - indirect == {*DEPENDENCIES, "pantry-agent", "toollint-runtime"}
     output = run(python, "-m", "pantry_agent", cwd=tmp_path)
     assert "Tools: store_groceries, list_shelf, plan_shopping" in output
     assert '- groceries[0].grams: must be an integer, not "lots"' in output

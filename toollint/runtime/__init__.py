@@ -1,6 +1,7 @@
 """What a program needs at run time: the markers and the contract of an installed package."""
 
 # Imports in this package are relative, and reach only the standard library, so that it can ship alone.
+from .calls.reply import Reply
 from .contract.contract import Contract, discover, load
 from .errors import (
     AmbiguousTool,
@@ -33,6 +34,7 @@ __all__ = [
     "ExportRefused",
     "ExportWarning",
     "InvalidArguments",
+    "Reply",
     "Tool",
     "ToolNotResolvable",
     "ToolSpec",

@@ -13,7 +13,8 @@ from ..spec import Json, ToolSpec
 from ..varying import without_varying_limits
 from .faults import Fault, explain, path_text, shown
 from .nulls import drop_strict_nulls
-from .validators import dialect_of, in_one_dialect, validator_of
+from .per_tool import per_tool
+from .validators import dialect_of, in_one_dialect, one_call, validator_of
 
 _MOST_FAULTS_SHOWN = 100
 _PATTERN_SECONDS = 0.5
@@ -25,13 +26,13 @@ def validate(spec: ToolSpec, arguments: object, called: str) -> Json:
     try:
         data = _plain(_parsed(arguments, called), (), faults)
         if not isinstance(data, dict):
-            raise _invalid(called, [((), f"must be a JSON object of named parameters, not {shown(data)}")])
+            raise invalid(called, [((), f"must be a JSON object of named parameters, not {shown(data)}")])
         checked, misfits = _applied(spec, data)
         faults += misfits
     except RecursionError:
-        raise _invalid(called, [((), "are nested too deeply")]) from None
+        raise invalid(called, [((), "are nested too deeply")]) from None
     if faults:
-        raise _invalid(called, faults)
+        raise invalid(called, faults)
     return checked
 
 
@@ -43,7 +44,7 @@ def _parsed(arguments: object, called: str) -> object:
         # Providers send no text at all for a call without arguments.
         return json.loads(text) if text.strip() else {}
     except ValueError as error:
-        raise _invalid(called, [((), f"are not valid JSON ({error}); send one JSON object")]) from None
+        raise invalid(called, [((), f"are not valid JSON ({error}); send one JSON object")]) from None
 
 
 def _plain(value: object, path: tuple[str | int, ...], faults: list[Fault]) -> Any:
@@ -72,11 +73,16 @@ def _applied(spec: ToolSpec, arguments: Json) -> tuple[Json, list[Fault]]:
     return checked, faults
 
 
+@per_tool
+def _validator(spec: ToolSpec) -> Any:
+    return validator_of(in_one_dialect(without_varying_limits(spec)), dialect_of(spec.input_schema))
+
+
 def _judged(spec: ToolSpec, arguments: Json, matcher: Matcher) -> tuple[Json, list[Fault]]:
     try:
-        schema = in_one_dialect(without_varying_limits(spec))
-        with validator_of(schema, dialect_of(spec.input_schema), matcher) as validator:
-            checked = drop_strict_nulls(arguments, schema, validator)
+        validator = _validator(spec)
+        with one_call(validator, matcher):
+            checked = drop_strict_nulls(arguments, validator.schema, validator)
             return checked, [fault for error in validator.iter_errors(checked) for fault in explain(error)]
     except Unresolvable as error:
         raise ContractError(
@@ -89,7 +95,8 @@ def _judged(spec: ToolSpec, arguments: Json, matcher: Matcher) -> tuple[Json, li
         ) from error
 
 
-def _invalid(called: str, faults: list[Fault]) -> InvalidArguments:
+def invalid(called: str, faults: list[Fault]) -> InvalidArguments:
+    """Return the error that lists these faults for the model."""
     unique = list(dict.fromkeys(faults))
     lines = [f"- {path_text(path)}: {text}" if path else f"- the arguments {text}" for path, text in unique]
     if len(lines) > _MOST_FAULTS_SHOWN:

@@ -18,6 +18,7 @@ from referencing import Registry
 from ..patterns.matching import Matcher
 from ..schema import subschemas
 from .faults import Fault, explain
+from .formats import FORMAT_CHECKER
 from .keywords import REFERENCES, applying, bounded
 
 _MOST_REPEATS = 500
@@ -50,14 +51,19 @@ def in_one_dialect(schema: Mapping[str, Any]) -> Mapping[str, Any]:
     return bare
 
 
+def validator_of(schema: Mapping[str, Any], base: Any) -> Any:
+    """Return a validator for a schema that is `in_one_dialect`. Use it within `one_call`."""
+    # The default registry would fetch a remote `$ref`.
+    return _remembering(bounded(base))(schema, registry=Registry(), format_checker=FORMAT_CHECKER)
+
+
 @contextmanager
-def validator_of(schema: Mapping[str, Any], base: Any, matcher: Matcher) -> Iterator[Any]:
-    """Give a validator for a schema that is `in_one_dialect`. Values must not change while it is in use."""
+def one_call(validator: Any, matcher: Matcher) -> Iterator[None]:
+    """Give a validator a fresh memory. Values must not change while it is in use."""
     token = _memory.set(_Memory())
     try:
-        with applying(schema, matcher):
-            # The default registry would fetch a remote `$ref`.
-            yield _remembering(bounded(base))(schema, registry=Registry())
+        with applying(validator.schema, matcher):
+            yield
     finally:
         _memory.reset(token)
 

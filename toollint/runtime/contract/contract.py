@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from ..calls.reply import Reply
 from ..errors import (
     AmbiguousTool,
     ContractDamaged,
+    ContractError,
     ContractMismatch,
+    InvalidArguments,
     UnknownCall,
     UnknownProfile,
     UnknownTool,
@@ -16,6 +19,9 @@ from ..errors import (
 )
 from ..profiles import are_alternatives, is_in_profile, profile_names
 from ..spec import Json, ToolSpec
+
+if TYPE_CHECKING:
+    from ..calls.run import Call
 
 _MOST_LISTED = 50
 
@@ -49,6 +55,8 @@ class Contract:
         self._profiles = tuple(profiles) or profile_names(self._tools)
         self._is_one_profile = is_one_profile
         self._instances: dict[type, object] = {}
+        self._bound_instances: tuple[object, ...] = ()
+        self._bound_parameters: dict[str, object] = {}
         self._by_name: dict[str, list[ToolSpec]] = {}
         for spec in self._tools:
             self._by_name.setdefault(spec.name, []).append(spec)
@@ -90,17 +98,74 @@ class Contract:
             raise UnknownCall(message, [((), message)])
         return validate(self[own], arguments, name)
 
+    def bind(self, /, *instances: object, **parameters: object) -> "Contract":
+        """Return a contract that runs methods on these instances, and gives tools these hidden parameters.
+
+        Raises:
+            TypeError: A class is given for an instance, or a parameter is one that the model fills in.
+        """
+        from copy import copy
+
+        from ..calls.callables import check_bindings
+
+        check_bindings(self._tools, instances, parameters)
+        bound = copy(self)
+        bound._bound_instances = (*self._bound_instances, *instances)
+        bound._bound_parameters = self._bound_parameters | parameters
+        return bound
+
+    def call(self, name: str, arguments: object) -> Any:
+        """Validate a model's call, convert the arguments to the annotated types, and return the tool's result.
+
+        Raises:
+            InvalidArguments: The model got the call wrong. What the tool itself raises passes through.
+            ToolNotResolvable: No marked function is behind the tool, or it needs something that is not bound.
+        """
+        return self._prepared(name, arguments).run()
+
+    async def acall(self, name: str, arguments: object) -> Any:
+        """Do as `call` does, in async code. A sync tool runs in a worker thread."""
+        return await self._prepared(name, arguments).arun()
+
+    def reply(self, name: str, arguments: object) -> Reply:
+        """Run a call, and return what to send to the model. A tool's exception is logged, and never sent."""
+        call = self._prepared_or_refused(name, arguments)
+        return call if isinstance(call, Reply) else call.reply()
+
+    async def areply(self, name: str, arguments: object) -> Reply:
+        """Do as `reply` does, in async code."""
+        call = self._prepared_or_refused(name, arguments)
+        return call if isinstance(call, Reply) else await call.areply()
+
+    def _prepared(self, name: str, arguments: object) -> "Call":
+        from ..calls.run import Call
+
+        checked = self.validate(name, arguments)
+        return Call(self[self._own_name(name)], self.resolve(name), checked, self._bound_parameters, name)
+
+    def _prepared_or_refused(self, name: str, arguments: object) -> "Call | Reply":
+        from ..calls.run import failure
+
+        try:
+            return self._prepared(name, arguments)
+        except InvalidArguments as error:
+            return Reply(str(error), is_error=True)
+        except ContractError:
+            raise
+        except Exception as error:  # From the tool's module, constructor or validators.
+            return failure(name, error)
+
     def resolve(self, name: str, *, instance: object = None) -> Callable[..., Any]:
         """Import and return the function behind `@tool`, or the bound `run` of a `Tool`.
 
-        A class is instantiated once, without arguments, unless you pass your own `instance`.
+        A class is instantiated once, without arguments, unless you `bind` or pass your own `instance`.
 
         Raises:
             ToolNotResolvable: The tool is a framework's, is defined as data, or cannot be imported.
         """
         from ..calls.callables import resolve
 
-        return resolve(self[self._own_name(name)], instance, self._instances)
+        return resolve(self[self._own_name(name)], instance, self._bound_instances, self._instances)
 
     def check(self, live_tools: object) -> None:
         """Compare with what a server lists: MCP `Tool` objects or dicts, or a whole `tools/list` result.
