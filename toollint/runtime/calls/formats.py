@@ -59,7 +59,7 @@ def _conforms(test: Callable[[str], object], value: object) -> bool:
 
 class _StandardFormats(FormatChecker):
     def __init__(self) -> None:
-        self.checkers = {name: (partial(_conforms, test), ValueError) for name, (test, _) in FORMATS.items()}  # type: ignore[misc]
+        self.checkers = {name: (partial(_conforms, test), ValueError) for name, (test, _) in FORMATS.items()}
 
     def check(self, instance: object, format: object) -> None:
         if isinstance(format, str):
