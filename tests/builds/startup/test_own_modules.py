@@ -49,6 +49,15 @@ def test_what_else_can_supply_a_name(tmp_path, files, expected):
     assert severities(project(tmp_path, "from shop import fast", files=files)) == expected
 
 
+@pytest.mark.parametrize("file", ["fast.abi3.so", "fast/__init__.abi3.so"])
+def test_a_compiled_module_may_hold_anything(tmp_path, file):
+    assert not findings(project(tmp_path, "from .fast import add\nimport shop.fast.inner", files={file: ""}))
+
+
+def test_a_file_that_cannot_be_imported_is_passed_over(tmp_path):
+    assert not findings(project(tmp_path, "", files={"cli.bak.py": "from .gone import name"}))
+
+
 @pytest.mark.parametrize(("name", "expected"), [("old.py", "warning"), ("tests/a.py", ""), ("__main__.py", "error")])
 def test_a_module_that_nothing_imports(tmp_path, name, expected):
     assert severities(project(tmp_path, "", files={name: "import shop.gone"})) == expected

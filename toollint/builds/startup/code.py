@@ -28,7 +28,8 @@ class ShippedCode:
     def __init__(self, modules: Sequence[SourceFile], trees: Mapping[str, ast.Module]) -> None:
         """`trees` are those that the scan has parsed already."""
         # A package wins over a module of the same name.
-        ordered = sorted(modules, key=lambda file: file.path.endswith("__init__.py"))
+        importable = (file for file in modules if file.path.count(".") == 1)
+        ordered = sorted(importable, key=lambda file: file.path.endswith("__init__.py"))
         self.files = {module_name(file): file for file in ordered}
         self.texts = {name: _text(file) for name, file in self.files.items()}
         self._trees = trees

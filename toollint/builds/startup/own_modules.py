@@ -15,7 +15,7 @@ from toollint.core.files import shown_path
 from toollint.core.findings import Finding, Place, Severity
 
 RULE = "unshipped_module"
-_IMPORTABLE = (".py", ".pyc", ".so", ".pyd")
+_COMPILED = (".pyc", ".so", ".pyd")
 _MAKES_MODULES = re.compile(r"__path__|declare_namespace|sys\.modules\[[^\n]*\] *=|sys\.modules\.(set|up)|meta_path")
 _MAKES_NAMES = re.compile(r"__getattr__|import \*|\b(globals|locals|vars|setattr|exec)\(|sys\.modules")
 _BUILD_FILES = ("pyproject.toml", "hatch.toml", "setup.py", "setup.cfg")
@@ -65,10 +65,14 @@ class OwnModules:
         """`paths` are all of the wheel's files, and `required` the names of its dependencies."""
         self._code, self._required, self._sources = code, required, sources
         self._present: set[str] = set()
+        self._compiled: set[str] = set()
+        """These may hold any name or module."""
         for folder, _, name in (path.rpartition("/") for path in paths):
             self._present.update(lineage(package := folder.replace("/", ".")))
-            if name.endswith(_IMPORTABLE):
-                self._present.add(f"{package}.{name.partition('.')[0]}".removeprefix("."))
+            if name.endswith(_COMPILED):
+                stem = name.partition(".")[0]
+                self._compiled.add(package if stem == "__init__" else f"{package}.{stem}".removeprefix("."))
+        self._present.update(self._compiled, code.files)
         self._lacked = cache(self._find_lacked)
 
     def findings(self, starts: Starts, scripts: Mapping[str, str]) -> Iterator[Finding]:
@@ -92,6 +96,8 @@ class OwnModules:
         yield from found.values()
 
     def _find_lacked(self, module: str, name: str | None) -> str | None:
+        if not self._compiled.isdisjoint(lineage(module)):
+            return None
         lacked = next((each for each in lineage(module) if each not in self._present), None)
         if lacked is None and name and f"{module}.{name}" not in self._present and self._must_be_module(module, name):
             lacked = f"{module}.{name}"
@@ -102,7 +108,7 @@ class OwnModules:
     def _must_be_module(self, package: str, name: str) -> bool:
         """Tell whether `from package import name` can only mean a module."""
         if package not in self._code.files:
-            return not any(package == each.rpartition(".")[0] and each.endswith(".__init__") for each in self._present)
+            return True
         text = self._code.texts[package]
         if not self._code.is_package(package) or name.startswith("__"):
             return False
