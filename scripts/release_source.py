@@ -48,6 +48,10 @@ class ReleaseSource:
                 self.modules.setdefault(".".join(parts[:end]), ModuleOutline())
             name, is_read = ".".join(parts), len(parts) <= depth
             self.modules[name] = _outline(file.read_bytes(), name, ".".join(folders)) if is_read else _UNREAD
+        for below in (each for package in packages for each in (folder / package.replace(".", "/")).rglob("*/")):
+            parts = list(below.relative_to(folder).parts)
+            if all(map(str.isidentifier, parts)) and "__pycache__" not in parts:
+                self.modules.setdefault(".".join(parts), ModuleOutline())  # A folder of data is a namespace package.
         self.modules |= {alias: _UNREAD for each in self.modules.values() for alias in each.aliases}
         self.modules = {name: each for name, each in self.modules.items() if not each.is_removed}
 
