@@ -125,10 +125,10 @@ class Assembler:
             seen.setdefault((_as_json(entry.spec, each), entry.place), (entry, definition))
         made = list(seen.values())
         is_repeated = len({each.draft.site for each in group}) > 1
-        if len(made) == 1 or (is_repeated and not all(each.draft.is_conditional for each in group)):
+        if len(made) == 1 or (is_repeated and not all(each.draft.is_in_branch for each in group)):
             return made
         if any(replace(entry.spec, qualname=None) != replace(made[0][0].spec, qualname=None) for entry, _ in made):
-            if all(each.draft.is_conditional for each in group) or made[0][0].place == made[1][0].place:
+            if all(each.draft.is_in_branch for each in group) or made[0][0].place == made[1][0].place:
                 reason = "it has several definitions, and which one is used is decided at run time"
                 raise UnprovedError(reason, group[-1].draft.site)
             return made

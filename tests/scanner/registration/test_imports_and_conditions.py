@@ -178,3 +178,39 @@ def test_a_draft_that_a_step_drops_is_an_error(monkeypatch):
     place_tools = scan_module.place_tools
     monkeypatch.setattr(scan_module, "place_tools", lambda *given: ([], place_tools(*given)[1]))
     assert doubted(scan(SERVER, TOOL)) == [["ping"]]
+
+
+def test_a_handler_is_asked_in_the_state_in_which_the_script_starts_its_server():
+    server = """
+        import sys
+        from mcp.server import Server
+        from mcp.types import Tool
+        server, NAMES = Server("shop"), []
+        @server.list_tools()
+        async def tools(): return [Tool(name=name, inputSchema={"type": "object"}) for name in NAMES]
+        def main():
+            if sys.argv[1] == "serve":
+                NAMES.append("ping")
+                server.run()
+    """
+    catalog = scan(server, scripts=MAIN, old="from shop.server import NAMES, server\nNAMES.append('old')")
+    assert marks(catalog) == {"ping": False}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "mcp.tool(ping)\nif os.getenv('X'): mcp.remove_tool('ping')",
+        "mcp.tool(ping if os.getenv('X') else pong)",
+        "FastMCP(tools=[ping] if os.getenv('X') else [])",
+    ],
+)
+def test_a_tool_that_is_chosen_or_removed_at_run_time_is_conditional(code):
+    assert marks(scan(SERVER, "import os\n", PING, "def pong(): ...\n", code))["ping"]
+
+
+def test_an_import_outlasts_a_function_that_is_given_up():
+    code = "import os, shop.log\ndef load():\n    if os.getenv('X'):\n        import shop.a\n"
+    code += "        for _ in range(999):\n            for _ in range(999): pass\nload()\n"
+    catalog = scan(SERVER, code, DESCRIBED, log="SEEN = ['start']", a=LOG)
+    assert [entry.spec.description for entry in catalog.entries] != ["start"]

@@ -74,6 +74,11 @@ class Relevance:
         uses = _NameUses() if isinstance(node, ast.Lambda) else self._uses_in(function.scope.module, node.body)
         return uses.called | uses.taken
 
+    def may_serve(self, function: Function) -> bool:
+        """Tell whether the function may start a server, or an event loop for one."""
+        source = "\n".join(function.scope.module.lines[function.node.lineno - 1 : function.node.end_lineno])
+        return ".run" in source and bool(re.search(r"(?<!subprocess)\.run(_\w*async)?\(", source))
+
     def is_direct(self, function: Function) -> bool:
         """Tell whether the function itself mentions a framework's API."""
         return not self._entry_words.isdisjoint(self.mentions(function))

@@ -65,6 +65,7 @@ class Branches:
         self._open: list[_Branch] = []
         self.guards: list[Site] = []
         """The `try` and `suppress` blocks that are running, in this module and in those that import it."""
+        self._changed_by_imports: set[int] = set()
         self.origin = Condition()
         """The module or the explored function that is running."""
 
@@ -106,6 +107,8 @@ class Branches:
         finally:
             self.origin = saved
         changes = [(container, before, container.copy()) for container, before in branch.before.values()]
+
+        self._changed_by_imports.update(branch.before)
 
         def redo() -> None:
             for container, before, after in changes:
@@ -212,6 +215,10 @@ class Branches:
             flow = path()
             side.is_fatal |= flow is Flow.RAISE
             return flow, {key: (container, _copy(container)) for key, (container, _) in branch.before.items()}
+        except Exception:
+            # The walk is given up, but a module is walked only once, so what it did has to stay.
+            branch.before = {key: each for key, each in branch.before.items() if key not in self._changed_by_imports}
+            raise
         finally:
             self._open.pop()
             for container, before in branch.before.values():

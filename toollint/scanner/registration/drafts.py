@@ -31,7 +31,7 @@ class Draft(Handle):
     """Set if a subclass overrides how the framework makes the schema."""
     routes: list[Route] = field(default_factory=list)
     """It is registered, or listed, if one of these is taken."""
-    is_conditional: bool = False
+    is_in_branch: bool = False
     is_tentative: bool = False
     """It was found in a block that runs only if a flag is changed from its value in the source."""
     may_survive: bool = False

@@ -53,17 +53,12 @@ class Explorer:
 
     def run(self, scripts: Sequence[str]) -> None:
         modules = self._machine.modules
-        modules.is_in_script = True
+        modules.is_in_script, self._host.on_start = True, self._ask_at_start
         for script in scripts:
             name, _, target = script.partition(":")
             if name in modules.files:
                 self._run_script(name, target)
         modules.is_in_script = False
-        if self._host.registry.listings and any(toolset.starts for toolset, _, _ in self._host.registry.listings):
-            # Ask now, before a module that the script never imports can add to the answer.
-            self._note_all_names()
-            self._explore_functions()
-            self._ask_handlers()
         self._load_modules()
         steps = (self._explore_functions, self._build_wrapping_classes, self._ask_handlers, self._replay_skipped)
         while any(step() for step in steps):
@@ -84,14 +79,15 @@ class Explorer:
                 callee = machine.attribute(callee, part, site)
             self._call(callee if isinstance(callee, Bound | Function) else None, site, keep_defaults=True)
 
+    def _ask_at_start(self, toolset: Toolset) -> None:
+        """Ask a handler while all is as the script left it, unless a lifespan is still to run."""
+        if self._machine.modules.is_in_script and not toolset.options.get("lifespan"):
+            self._ask_handlers(toolset)
+
     def _new_origin(self, site: Site | None = None) -> Condition:
         self._machine.branches.origin = origin = Condition(site)
         self.origins.add(origin)
         return origin
-
-    def _note_all_names(self) -> None:
-        for module in list(self._machine.modules.loaded.values()):
-            self._note_names(module)
 
     def _load_modules(self) -> None:
         """Walk the wanted modules, then any module that imports a server, decorator or tool class from them."""
@@ -102,7 +98,8 @@ class Explorer:
                     self._new_origin()
                     with self._machine.afresh():
                         modules.run(self._machine, name, None)
-            self._note_all_names()
+            for module in list(modules.loaded.values()):
+                self._note_names(module)
             found_functions = relevance.spread()
             names = self._exported | relevance.objects
             for function in found_functions:
@@ -177,7 +174,7 @@ class Explorer:
             callee = self._machine.attribute(receiver, name, function.site) if cls else function
             self._call(callee if isinstance(callee, Bound | Function) else None, function.site)
 
-    def _ask_handlers(self, only: Function | None = None) -> bool:
+    def _ask_handlers(self, only: Function | Toolset | None = None) -> bool:
         """Call each low-level server's `list_tools` handler, only once, since a handler may change its tools."""
         registry, asked = self._host.registry, False
 
@@ -188,7 +185,7 @@ class Explorer:
         for toolset, handler, site in waiting:
             signature = read_signature(self._machine, handler, site)
             function = signature.function if isinstance(signature, Signature) else None
-            if only and (function is None or function.node is not only.node):
+            if only and only is not toolset and (function is None or function.node is not getattr(only, "node", None)):
                 registry.listings.append((toolset, handler, site))
                 continue
             if function:

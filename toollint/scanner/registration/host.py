@@ -1,7 +1,7 @@
 """Answer the evaluator's questions about code outside the scanned files, and hold the state of one scan."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -54,6 +54,7 @@ class ScanHost:
         self.relevance = Relevance(entry_words(frameworks), modules.wanted)
         self.classes: list[Class] = []
         self.settings = settings
+        self.on_start: Callable[[Toolset], None] = lambda _: None
         self.relevance.callables |= {
             key.rpartition(".")[2] for key, role in settings.decorators.items() if role != UNCHANGED
         }
@@ -102,12 +103,15 @@ class ScanHost:
         return False
 
     def matters(self, function: Function) -> bool:
+        if self.machine.modules.is_in_script and self.relevance.may_serve(function):
+            return True
         return self.relevance.matters(function) and self.relevance.is_direct(function)
 
     def note_start(self, owner: Value, name: str, site: Site) -> None:
         for each in map(handle_of, alternatives(owner)):
             if isinstance(each, Toolset):
                 each.starts.append((name, site, self.machine.branches.route))
+                self.on_start(each)
 
     def tools_found(self) -> int:
         return self.registry.named

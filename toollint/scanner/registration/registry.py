@@ -3,7 +3,8 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
 from typing import TypeVar
@@ -42,6 +43,7 @@ from toollint.scanner.evaluator.values import (
     Native,
     Site,
     Unknown,
+    Unordered,
     Value,
     alternatives,
     as_unknown,
@@ -148,7 +150,8 @@ class Registry:
                     if isinstance(each, Function | Bound | Instance | Draft) or (
                         isinstance(each, Unknown) and not each.given
                     ):
-                        self._register(framework, record.takes, toolset, {}, each, site)
+                        with self._as_a_choice(each is not item and not isinstance(item, Unordered)):
+                            self._register(framework, record.takes, toolset, {}, each, site)
         elif record.holds_tools and site and options.get("tools") is not None:
             held = (handle_of(each) for item in operators.items(options["tools"], site) for each in alternatives(item))
             for draft in (each for each in held if isinstance(each, Draft) and not _is_named_by_caller(each)):
@@ -156,8 +159,15 @@ class Registry:
                 toolset.members.append(draft)
         return toolset
 
+    @contextmanager
+    def _as_a_choice(self, is_choice: bool) -> Iterator[None]:
+        first = len(self.drafts)
+        yield
+        for draft in self.drafts[first:] if is_choice else ():
+            draft.make_conditional()
+
     def add(self, draft: Draft, toolset: Toolset | None) -> Draft:
-        draft.is_conditional, draft.is_tentative = self.machine().branches.in_doubt, self.is_replaying
+        draft.is_in_branch, draft.is_tentative = self.machine().branches.in_doubt, self.is_replaying
         draft.routes = [self.machine().branches.route]
         is_guessed = toolset is not None and toolset.site is None and len(self.frameworks) > 2  # One is the markers.
         draft.may_survive = is_guessed or any(_may_catch(each.node) for each in self.machine().branches.guards)
@@ -227,8 +237,11 @@ class Registry:
             self._serve_decorated(signature, framework, toolset, options)
             draft = self.add(_with_known_options(Draft(framework, way, site, options, function, signature)), toolset)
         elif len(choices := [each for each in alternatives(function) if each is not None]) > 1:
-            for choice in choices:
-                self._register(framework, way, toolset, dict(options), choice, site)
+            with self._as_a_choice(
+                not options.get("name") and len({getattr(each, "qualname", "") for each in choices}) > 1
+            ):
+                for choice in choices:
+                    self._register(framework, way, toolset, dict(options), choice, site)
             return target
         else:
             draft = self.add(Draft(framework, way, site, options, doubt=signature), toolset)
