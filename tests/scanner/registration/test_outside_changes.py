@@ -63,6 +63,7 @@ def test_a_use_of_a_server_that_may_change_its_list_is_an_error(code):
     [
         ("FastMCP('shop', transforms=[other.Prefix()])", ""),
         ("FastMCP('shop', include_tags={'x'})", ""),
+        ("FastMCP('shop', lifespan=other.life)", ""),
         ("FastMCP('shop', **other.settings())", ""),
         ("FastMCP('shop', middleware=[LoggingMiddleware(), other.Filter()])", ""),
         ("FastMCP('shop', lifespan=life)", LIFESPAN.format("app.enable(tags={'x'}, only=True)")),

@@ -3,15 +3,20 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from toollint.scanner.definition.record import Middleware
 from toollint.scanner.evaluator import operators
 from toollint.scanner.evaluator.conditions import implied_by, is_sure
+from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.values import (
     Call,
     External,
     Function,
     Instance,
+    Keywords,
+    Native,
+    Site,
     Unknown,
     Unordered,
     Value,
@@ -36,8 +41,7 @@ def note_changes(registry: Registry) -> None:
         record, lifespan = toolset.record, toolset.options.get("lifespan")
         for each in alternatives(lifespan) if toolset.site and lifespan is not None else ():
             assert toolset.site
-            if not isinstance(each, Function) or not each.node.args.args or _uses(each, each.node.args.args[0].arg):
-                machine.call(each, [toolset], {}, toolset.site)
+            machine.call(Native(partial(_enter_lifespan, machine, toolset)), [each], {}, toolset.site)
         for given, site in toolset.middleware:
             items = (item for one in alternatives(given) if one is not None for item in operators.items(one, site))
             if any(_may_rewrite(each, record.middleware) for item in items for each in alternatives(item)):
@@ -65,6 +69,16 @@ def note_changes(registry: Registry) -> None:
         draft.doubt = draft.doubt or next(iter(draft.changes), None)
         if any(draft.options.get(each) not in (None, True) for each in draft.framework.switches):
             draft.make_conditional()
+
+
+def _enter_lifespan(machine: Machine, toolset: Toolset, args: list[Value], _: Keywords, site: Site) -> None:
+    [lifespan] = args
+    if isinstance(lifespan, Function) and lifespan.node.args.args:
+        if not _uses(lifespan, lifespan.node.args.args[0].arg):
+            return
+    elif isinstance(lifespan, External | Call | Unknown) and not getattr(lifespan, "given", False):
+        toolset.changes.append(Unknown(site, "has a lifespan that the scan cannot follow"))
+    operators.items(machine.call(lifespan, [toolset], {}, site), site)
 
 
 def _withdraw(toolset: Toolset, withdrawal: Withdrawal, is_certain: bool) -> None:
