@@ -54,7 +54,7 @@ Tool.run(*args, **kwargs)
 ToolNotResolvable < ContractError
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
     toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
-    icons=None, execution=None)
+    icons=None, execution=None, marked=False)
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
 UnknownProfile < ContractError, KeyError, LookupError
@@ -62,7 +62,7 @@ UnknownTool < ContractError, KeyError, LookupError
 UnknownToolset < ContractError, KeyError, LookupError
 discover()
 load(package, *, toolset=None, profile=None)
-tool(func=None, *, name=None, description=None)
+tool(func=None, *, name=None, description=None, title=None, annotations=None, toolset=None)
 """
 # For each name: a function's parameters; an exception's bases; or a class's constructor, if public, and its members.
 MODULES = {
@@ -94,7 +94,7 @@ ToolSource
 ToolSource.tools()
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
     toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
-    icons=None, execution=None)
+    icons=None, execution=None, marked=False)
 ToolSpec.from_mcp(entry)
 ToolSpec.to_mcp()
 """,

@@ -14,7 +14,7 @@ from toollint.builds.archives import record_hash
 from toollint.builds.capture.in_wheel import RecordedCapture
 from toollint.builds.shipment import Metadata
 from toollint.builds.startup.check import startup_findings
-from toollint.core.catalog import Catalog
+from toollint.core.catalog import DEFAULT_TOOLSET, Catalog
 from toollint.core.config import Profile, scan_settings_from_json
 from toollint.core.errors import InputError
 from toollint.core.findings import Place, Severity
@@ -158,7 +158,23 @@ def _rescan(modules: list[SourceFile], settings: Json, versions: dict[str, str],
 
 
 def _as_in_0_2(catalog: Catalog, settings: Json) -> None:
-    """0.2.0 marked no tool `conditional`, and recorded only the omissions that `omit` asked for."""
+    """0.2.0 marked no tool `conditional`, and recorded only the omissions that `omit` asked for.
+
+    Of our own markers, it read only the name, the description and the parameters.
+    """
+    bare: Json = {
+        "title": None,
+        "annotations": None,
+        "output_schema": None,
+        "toolset": DEFAULT_TOOLSET,
+        "marked": False,
+    }
+    catalog.entries = [
+        replace(each, spec=replace(each.spec, **bare))
+        if each.authoring and each.authoring.framework == "toollint"
+        else each
+        for each in catalog.entries
+    ]
     catalog.entries = [replace(each, spec=replace(each.spec, conditional=False)) for each in catalog.entries]
     catalog.omitted = [name for name in catalog.omitted if name in scan_settings_from_json(settings).omit]
 

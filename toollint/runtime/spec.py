@@ -41,6 +41,8 @@ class ToolSpec:
     icons: list[Json] | None = field(default=None, kw_only=True)
     execution: Json | None = field(default=None, kw_only=True)
     """Its `taskSupport` says whether a client may, or must, call it as a task."""
+    marked: bool = field(default=False, kw_only=True)
+    """`@tool` or `Tool` defines it, in a toolset other than theirs by default."""
 
     def __post_init__(self) -> None:
         words = self.keywords
@@ -50,6 +52,7 @@ class ToolSpec:
         """Return the tool as an entry of an MCP `tools/list` result."""
         ours = _present(toolset=self.toolset, file=self.file, qualname=self.qualname)
         marks = {"conditional": self.conditional, "profiles": list(self.profiles), "varies": list(self.varies)}
+        marks["marked"] = self.marked
         ours |= {key: value for key, value in marks.items() if value}
         return _present(
             name=self.name,
@@ -86,6 +89,7 @@ class ToolSpec:
             varies=tuple(ours.get("varies") or ()),
             icons=entry.get("icons"),
             execution=entry.get("execution"),
+            marked=ours.get("marked") is True,
         )
 
 

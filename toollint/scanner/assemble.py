@@ -273,11 +273,12 @@ def _entry(placed: Placed, definition: Definition) -> Entry:
         definition.annotations,
         title=definition.title,
         output_schema=definition.output_schema,
-        toolset=placed.toolset,
+        toolset=definition.toolset or placed.toolset,
         file=site.module.file.path if site.module.file else None,
         qualname=placed.draft.qualname,
         meta=definition.meta,
         icons=definition.icons,
         execution=definition.execution,
+        marked=definition.toolset is not None,
     )
     return Entry(spec, site.place, definition.parameter_places, definition.authoring)

@@ -57,7 +57,7 @@ def check_bindings(tools: Sequence[ToolSpec], instances: Sequence[object], param
 
 def is_marked(spec: ToolSpec) -> bool:
     """Tell a tool of `@tool` or `Tool` from a framework's, without importing it."""
-    return spec.toolset == MARKER_TOOLSET
+    return spec.marked or spec.toolset == MARKER_TOOLSET
 
 
 def _find(spec: ToolSpec) -> tuple[Any, str]:

@@ -69,6 +69,8 @@ class Definition:
     meta: Json | None = None
     icons: list[Json] | None = None
     execution: Json | None = None
+    toolset: str | None = None
+    """The toolset that one of our markers names."""
 
 
 Define = Callable[[ToolRequest], Definition]

@@ -48,7 +48,7 @@ def with_mcp_fields(
     return replace(
         definition,
         title=text_option(request, "title"),
-        annotations=_annotations(request, is_sdk_2),
+        annotations=tool_annotations(option(request, "annotations"), request, is_sdk_2),
         meta=_meta(request),
         icons=_icons(request, is_sdk_2),
         execution=_execution(request, is_sdk_2),
@@ -84,8 +84,7 @@ def returned(request: ToolRequest) -> Annotation:
     return Annotation.read(request.machine, signature.returns, signature.scope, signature.function.site)
 
 
-def _annotations(request: ToolRequest, is_sdk_2: bool) -> Json | None:
-    value = option(request, "annotations")
+def tool_annotations(value: Value, request: ToolRequest, is_sdk_2: bool) -> Json | None:
     if value is None:
         return None
     if isinstance(value, Call) and is_one_of(value, protocol_types("ToolAnnotations")):

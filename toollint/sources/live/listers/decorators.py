@@ -14,7 +14,9 @@ _REGISTRATION = re.compile(r"(\w+_)?tool(_plain)?")
 
 
 def is_marked(function: Any) -> bool:
-    if hasattr(function, "__toollint_name__") or hasattr(function, "__toollint_description__"):
+    if any(
+        hasattr(function, f"__toollint_{each}__") for each in ("name", "description", "title", "annotations", "toolset")
+    ):
         return True
     function = innermost(function)
     names = getattr(function, "__globals__", {})

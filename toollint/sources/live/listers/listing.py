@@ -40,10 +40,10 @@ class Listing:
     instructions: str | None = None
     _loop: "asyncio.AbstractEventLoop | None" = None
 
-    def add(self, name: str, description: str | None, schema: Json | None, source: object) -> None:
+    def add(self, name: str, description: str | None, schema: Json | None, source: object, **extras: Any) -> None:
         text = {"description": description} if description else {}
         empty = {"type": "object", "properties": {}}
-        self.add_entry({"name": name, **text, "inputSchema": empty if schema is None else schema}, source)
+        self.add_entry({"name": name, **text, "inputSchema": empty if schema is None else schema, **extras}, source)
 
     def add_entry(self, tool: Json, source: object = None, keywords: Sequence[str] = ()) -> None:
         """Add an entry in MCP's shape. `source` is the function or the tool object that defines it."""

@@ -2,16 +2,19 @@
 
 import functools
 import inspect
+import re
 import runpy
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from .listing import Json, Lister, Listing, NotListable, innermost
-from .signatures import input_schema
+from .listing import Json, Lister, Listing, NotListable, innermost, is_a
+from .signatures import input_schema, output_schema
 
 DOCSTRING_READER = Path(__file__).parents[3] / "scanner" / "definition" / "docstrings.py"
 """The scan's own, which needs only the standard library. Whoever copies this package puts that file in the copy."""
+_OPTIONS = ("title", "annotations", "toolset")
+_HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
 
 @functools.cache
@@ -40,13 +43,30 @@ def _schema(function: Any, documented: dict[str, str], *, is_closed: bool) -> Js
     return input_schema(shown, innermost(function), documented, is_closed=is_closed)
 
 
+def _extras(function: Any, title: object, annotations: Any, toolset: object) -> Json:
+    """Return what only a marked tool has. A class may use these names for things of its own."""
+    hints = annotations.model_dump(by_alias=True) if is_a(annotations, "pydantic:BaseModel") else annotations
+    hints = hints if isinstance(hints, Mapping) else {}
+    spelled = {wire: hints.get(wire, hints.get(re.sub("(?=[A-Z])", "_", wire).lower())) for wire in _HINTS}
+    is_grouped = isinstance(toolset, str) and toolset not in ("", "default")
+    extras = {
+        "title": isinstance(title, str) and title,
+        "outputSchema": output_schema(inspect.signature(function).return_annotation, innermost(function)),
+        "annotations": {wire: hint for wire, hint in spelled.items() if hint is not None},
+        "_meta": is_grouped and {"toollint": {"toolset": toolset, "marked": True}},
+    }
+    return {key: value for key, value in extras.items() if value}
+
+
 def marked_function(function: Any, listing: Listing, *, is_closed: bool = True) -> None:
     named = function.func if isinstance(function, functools.partial) else function
     docstring = _docstring_reader()(named.__doc__ if is_closed else inspect.getdoc(named))
     given = getattr(named, "__toollint_description__", None)
     name = getattr(named, "__toollint_name__", None) or named.__name__
     schema = _schema(function, docstring.parameters, is_closed=is_closed)
-    listing.add(name, docstring.description if given is None else _given(given), schema, function)
+    options = {each: getattr(named, f"__toollint_{each}__", None) for each in _OPTIONS}
+    extras = _extras(function, **options) if is_closed else {}
+    listing.add(name, docstring.description if given is None else _given(given), schema, function, **extras)
 
 
 def plain_function(function: Any, listing: Listing) -> None:
@@ -60,7 +80,8 @@ def marked_class(tool: Any, listing: Listing) -> None:
     if not isinstance(tool.name, str) or not isinstance(tool.description, str | None):
         raise NotListable("it has a name or description that only an instance knows. List an instance")
     schema = _schema(tool.run, _docstring_reader()(tool.run.__doc__).parameters, is_closed=True)
-    listing.add(tool.name or cls.__name__, _given(tool.description or ""), schema, tool)
+    extras = _extras(tool.run, **{each: getattr(cls, each, None) for each in _OPTIONS})
+    listing.add(tool.name or cls.__name__, _given(tool.description or ""), schema, tool, **extras)
 
 
 def _spec(spec: Any, listing: Listing) -> None:

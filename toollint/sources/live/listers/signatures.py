@@ -1,4 +1,4 @@
-"""The input schema of a function. Pydantic makes it, but plain types need no Pydantic."""
+"""The input and output schemas of a function. Pydantic makes them, but plain types need no Pydantic."""
 
 import inspect
 import json
@@ -6,6 +6,7 @@ import types
 import typing
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated, Any, Literal, get_args, get_origin
 
@@ -43,6 +44,34 @@ def input_schema(
                 values = {key: value for key, value in rest["properties"][each.name].items() if key != "title"}
                 schema["additionalProperties"] = ("$defs" not in rest and values) or True
     return dict(_tidied(schema))
+
+
+def output_schema(annotation: Any, function: Any) -> Json | None:
+    """Describe a result, if its type can be described. MCP wants an object, so any other stands under `result`."""
+    result = inspect.Parameter("result", inspect.Parameter.KEYWORD_ONLY, annotation=annotation)
+    try:
+        schema = _tidied(_serialized(_resolved(result, function).annotation))
+        json.dumps(schema, allow_nan=False)
+    except Exception:  # Pydantic may be absent, and raises many unrelated classes.
+        return None
+    if {key: value for key, value in schema.items() if key != "description"} in ({}, {"type": "null"}):
+        return None
+    if schema.get("type") == "object":
+        return dict(schema)
+    shared = {"$defs": schema.pop("$defs")} if "$defs" in schema else {}
+    return {**shared, "properties": {"result": schema}, "required": ["result"], "type": "object"}
+
+
+def _serialized(hint: Any) -> Json:
+    with suppress(_NeedsPydanticError):
+        return _plain(hint)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        adapter = import_module("pydantic").TypeAdapter(_noted(hint))
+        schema: Json = adapter.json_schema(mode="serialization", schema_generator=_generator())
+    # The root of a recursive class is only a reference.
+    root = schema["$defs"][schema.pop("$ref").rpartition("/")[2]] if "$ref" in schema else {}
+    return {**root, **schema}
 
 
 def _resolved(parameter: inspect.Parameter, function: Any) -> inspect.Parameter:
@@ -156,8 +185,9 @@ def _generator() -> Any:
 def _with_field_notes(schema: Json, cls: Any) -> Json:
     if fields := getattr(cls, "__pydantic_fields__", None) or getattr(cls, "model_fields", None):
         hints = {
-            each.validation_alias if isinstance(each.validation_alias, str) else name: each.rebuild_annotation()
+            alias if isinstance(alias, str) else name: each.rebuild_annotation()
             for name, each in fields.items()
+            for alias in (each.serialization_alias, each.validation_alias)
         }
     else:
         try:

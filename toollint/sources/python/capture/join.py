@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
-from toollint.core.catalog import Authoring, Catalog, Doubt, Entry, Instructions
+from toollint.core.catalog import DEFAULT_TOOLSET, Authoring, Catalog, Doubt, Entry, Instructions
 from toollint.core.findings import Finding, Place, Severity
 from toollint.runtime import ToolSpec
 from toollint.runtime.contract.check import differences
@@ -88,7 +88,9 @@ class _Join:
         """Call a server what the scan calls it, so that capturing does not rename a toolset."""
         if listed.server in self._scanned.servers:
             return listed.server
-        votes = Counter(each.spec.toolset for tool in listed.tools for each in self._by_name.get(tool["name"], ()))
+        namesakes = (each.spec for tool in listed.tools for each in self._by_name.get(tool["name"], ()))
+        # A marker's own toolset holds for that tool alone.
+        votes = Counter(DEFAULT_TOOLSET if each.marked else each.toolset for each in namesakes)
         if votes and ((toolset := votes.most_common(1)[0][0]) or _MCP_KINDS.isdisjoint(listed.kinds)):
             return toolset
         return listed.server or name
@@ -105,7 +107,7 @@ class _Join:
         for spec, profiles in versions.values():
             spec = replace(
                 spec,
-                toolset=toolset,
+                toolset=spec.toolset if spec.marked else toolset,
                 conditional=spec.conditional or len(profiles) < len(self._servers[toolset]),
                 profiles=tuple(profiles) if len(self._capture.profiles) > 1 else (),
             )
