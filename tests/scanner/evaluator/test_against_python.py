@@ -25,7 +25,7 @@ class EmptyHost:
     def replacement(self, *_, **__):
         return MISSING
 
-    matters = tools_found = defined = initialise = knows
+    is_framework = matters = tools_found = defined = initialise = knows
     call_external = outside_attribute = replacement
 
 

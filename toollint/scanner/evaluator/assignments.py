@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import arithmetic, attributes, operators, widening
+from toollint.scanner.evaluator import arithmetic, attributes, effects, operators, widening
 from toollint.scanner.evaluator.branches import refill
 from toollint.scanner.evaluator.values import (
     Class,
@@ -90,15 +90,21 @@ def _augmented_assign(machine: Machine, node: ast.AugAssign, scope: Scope) -> No
     assign(machine, node.target, either([*shared, new], site) if shared else new, scope)
 
 
-def _delete(machine: Machine, node: ast.Delete, scope: Scope) -> None:
-    """Delete items and attributes. A deleted name keeps its value, for annotations that are read later."""
-    for target in node.targets:
+def _delete(machine: Machine, node: ast.Delete | ast.Tuple | ast.List, scope: Scope) -> None:
+    for target in node.targets if isinstance(node, ast.Delete) else node.elts:
         site = Site(target, scope.module)
         if isinstance(target, ast.Subscript):
-            pop = machine.attribute(machine.evaluate(target.value, scope), "pop", site)
-            if isinstance(machine.call(pop, [machine.evaluate(target.slice, scope)], {}, site), Unknown):
+            owner, key = machine.evaluate(target.value, scope), machine.evaluate(target.slice, scope)
+            name = "pop" if isinstance(owner, dict | list) and not isinstance(key, slice) else "__delitem__"
+            if isinstance(method := machine.attribute(owner, name, site), Unknown):
+                effects.call_on(machine, owner, name, site)
+            if isinstance(machine.call(method, [key], {}, site), Unknown):
                 machine.branches.may_raise()
-        elif isinstance(target, ast.Attribute):
+        elif isinstance(target, ast.Tuple | ast.List):
+            _delete(machine, target, scope)
+        elif isinstance(target, ast.Name):
+            machine.branches.changing(scope.rebinds.get(target.id, scope).names).pop(target.id, None)
+        else:
             assign(machine, target, Undefined(site, "is deleted"), scope)
 
 

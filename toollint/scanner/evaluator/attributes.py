@@ -38,6 +38,7 @@ from toollint.scanner.evaluator.values import (
     as_unknown,
     either,
     force,
+    gap_in,
     maybe,
     one_of,
     origin,
@@ -83,7 +84,7 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     ):
         return Unknown(site)
     if isinstance(owner, (dict, *SCALARS, *SEQUENCES)):
-        return Native(partial(methods.call, machine, owner, name)) if hasattr(owner, name) else MISSING
+        return methods.bound(machine, owner, name) if hasattr(owner, name) else MISSING
     if isinstance(owner, Unknown) and (options := [each for each in owner.options if each is not None]):
         # For `server or make_server()`, use the option that is a known server.
         options = [each for each in options if isinstance(getattr(each, "handle", each), Handle)] or options
@@ -201,7 +202,7 @@ def _inherited(machine: Machine, owner: Value, cls: Class, name: str, site: Site
         return value
     if isinstance(cls.metaclass, Class) and owner is cls and cls.metaclass.defines(name, "__getattr__"):
         return unmodelled(cls.metaclass, site, cls)
-    if cls.is_container or name.startswith("__"):
+    if cls.is_container or name.startswith("__") or (isinstance(owner, Instance) and gap_in(owner.attrs.keys())):
         return Unknown(site)
     if cls.defines("__getattr__") and isinstance(owner, Instance):
         return special(owner, "__getattr__", [name], site) if cls.is_closed else Unknown(site)

@@ -54,6 +54,8 @@ class _Branch:
     checkpoints: list[_State] | None = None
     """Set only for the body of a `try`: the state at each point where it may raise."""
     condition: Condition | None = None
+    is_optional: bool = False
+    """It is the body of a `try` after whose failure the program goes on."""
     is_import: bool = False
     """It is the top level of a module, which the branches around the import do not put in doubt."""
 
@@ -79,7 +81,11 @@ class Branches:
 
     @property
     def in_doubt(self) -> bool:
-        return any(branch.checkpoints is None for branch in self._own)
+        return any(branch.checkpoints is None or branch.condition for branch in self._own)
+
+    @property
+    def depth(self) -> int:
+        return len(self._open)
 
     @property
     def route(self) -> Route:
@@ -177,12 +183,14 @@ class Branches:
         self.fork([partial(record, path) for path in paths], scope, site)
         return either(values, site)
 
-    def attempt(self, body: Callable[[], Flow], scope: Scope, site: Site) -> tuple[Flow, Callable[[], None] | None]:
+    def attempt(
+        self, body: Callable[[], Flow], scope: Scope, site: Site, *, is_optional: bool
+    ) -> tuple[Flow, Callable[[], None] | None]:
         """Run the body of a `try`. If it may raise, also return a function that restores the state at that point."""
         checkpoints: list[_State] = []
         self.guards.append(site)
         try:
-            with self._inside(branch := _Branch(checkpoints=checkpoints)):
+            with self._inside(branch := _Branch(checkpoints=checkpoints, is_optional=is_optional)):
                 flow = body()
         finally:
             self.guards.pop()
@@ -205,6 +213,8 @@ class Branches:
     def _checkpoint(self, opened: list[_Branch]) -> None:
         for depth, branch in enumerate(opened):
             if branch.checkpoints is not None and len(branch.checkpoints) < _MAX_CHECKPOINTS:
+                if branch.is_optional and not branch.condition:
+                    branch.condition = sides(1)[0]
                 changed = {key: each for inner in reversed(opened[depth:]) for key, each in inner.before.items()}
                 branch.before = {key: each for key, each in changed.items() if key not in branch.created}
                 branch.checkpoints.append({key: (each, _copy(each)) for key, (each, _) in branch.before.items()})

@@ -6,7 +6,7 @@ import ast
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import effects, widening
+from toollint.scanner.evaluator import effects, iterators, operators
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.operators import unmodelled
 from toollint.scanner.evaluator.values import (
@@ -25,9 +25,10 @@ from toollint.scanner.evaluator.values import (
     Member,
     Module,
     Native,
-    OneShot,
+    Scope,
     Site,
     Subscript,
+    Take,
     Unknown,
     Value,
     as_unknown,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
 MAX_CALL_DEPTH = 16
 MAX_SIDE_STEPS = 30_000
 """The step budget of a call that seems to have nothing to do with tools."""
+_CACHES = ("functools.cache", "functools.lru_cache")
 
 
 class ExhaustedError(Exception):
@@ -50,6 +52,8 @@ class ExhaustedError(Exception):
 def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, site: Site) -> Value:
     machine.tick(1 + (len(args) + len(kwargs)) // 16)
     if isinstance(callee, Function):
+        if any(getattr(each, "name", "") in _CACHES for each in callee.decorators):
+            return _call_cached(machine, callee, args, kwargs, site)
         return _call_function(machine, callee, args, kwargs, site)
     if isinstance(callee, Bound):
         return call(machine, callee.function, [*callee.args, *args], {**callee.kwargs, **kwargs}, site)
@@ -64,20 +68,35 @@ def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, s
     if isinstance(callee, External):
         model = machine.models.get(callee.name)
         if model and callee.name != "functools.partial" and (doubt := gap_in(args)):
+            effects.call_outside(machine, callee, [*args, *kwargs.values()], site)
             return as_unknown(doubt, site)
         result = (
             model(machine, args, kwargs, site) if model else machine.host.call_external(callee.name, args, kwargs, site)
         )
-        if result is not MISSING:
+        if result is not MISSING and not (isinstance(result, Unknown) and effects.calls_back(callee)):
             return result
-        machine.branches.may_raise()
-        return Call(callee.name, args, kwargs, site)
+        effects.call_outside(machine, callee, [*args, *kwargs.values()], site)
+        if not machine.host.is_framework(callee.name) and not callee.name.startswith(("typing.", "pydantic.Field")):
+            machine.branches.may_raise()
+        return Call(callee.name, args, kwargs, site) if result is MISSING else result
     if isinstance(callee, Unknown) and (options := [each for each in callee.options if each is not None]):
         return machine.branches.choose([partial(call, machine, each, args, kwargs, site) for each in options], site)
+    effects.call_outside(machine, callee, [*args, *kwargs.values()], site)
     machine.branches.may_raise()
     if isinstance(callee, Call) and len(args) == 1 and not kwargs and isinstance(args[0], Function | Bound):
         return Call(callee.name, args, kwargs, site)
     return as_unknown(callee, site)
+
+
+def _call_cached(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+    """Return the same object for the same arguments, since its callers may change it."""
+    cache = machine.caches.setdefault(function, {})
+    if not operators.is_key(key := (*args, *kwargs.items())):
+        return _call_function(machine, function, args, kwargs, site)
+    if key not in cache or isinstance(cache[key], Gap):
+        made = _call_function(machine, function, args, kwargs, site)
+        machine.branches.changing(cache)[key] = either([cache[key], made], site) if key in cache else made
+    return cache[key]
 
 
 def _call_function(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Value:
@@ -87,13 +106,19 @@ def _call_function(machine: Machine, function: Function, args: list[Value], kwar
     budget = _side_budget(machine, function, [*args, *kwargs.values()])
     if is_too_deep or ((function.node, budget) in machine.too_slow and not matters):
         return _give_up(machine, function, args, kwargs, site)
+    if not isinstance(function.node, ast.Lambda) and _is_generator(function.node, function.scope.module):
+        scope = _scope(machine, function, args, kwargs, site)
+        maker = Bound(function, args, kwargs)
+        made = iterators.lazily(machine, partial(_generate, machine, function, scope), maker, site)
+        # A function that is explored has no caller to read it.
+        return operators.items(made, site) if site.node is function.node else made
     saved = machine.limit
     machine.limit = machine.outer_limit if matters else min(saved, machine.steps + budget)
     started, was_called = machine.steps, function.node in machine.called
     machine.called.add(function.node)
     machine.stack.append(function)
     try:
-        return _run(machine, function, _bind(machine, function, args, kwargs, site), site)
+        return _run(machine, function, _scope(machine, function, args, kwargs, site), site)
     except ExhaustedError:
         if not was_called:
             machine.called.discard(function.node)
@@ -134,24 +159,33 @@ def _is_framework_object(value: Value) -> bool:
 
 def _give_up(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Unknown:
     result = Unknown(site, TOO_LONG)
-    for argument in [*args, *kwargs.values()]:
-        widening.spoil(machine, argument, result)
-    widening.after_giving_up(machine, function.node, function.scope, result)
+    effects.escape(machine, [Bound(function, args, kwargs)], result)
+    if function.node in machine.called and machine.host.matters(function):  # It will not be explored again.
+        machine.modules.abandoned.append(function.site)
     return result
 
 
-def _run(machine: Machine, function: Function, names: Keywords, site: Site) -> Value:
-    node = function.node
-    scope = function.scope.child(
-        names=machine.branches.created(names), prefix=f"{function.qualname}.<locals>.", owner=function
-    )
-    if isinstance(node, ast.Lambda):
+def _scope(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Scope:
+    names = machine.branches.created(_bind(machine, function, args, kwargs, site))
+    return function.scope.child(names=names, prefix=f"{function.qualname}.<locals>.", owner=function)
+
+
+def _generate(machine: Machine, function: Function, scope: Scope, emit: Take) -> None:
+    assert not isinstance(function.node, ast.Lambda)
+    machine.called.add(function.node)
+    machine.stack.append(function)
+    scope.emit = emit
+    try:
+        machine.run(function.node.body, scope)
+    finally:
+        scope.emit = None
+        machine.stack.pop()
+
+
+def _run(machine: Machine, function: Function, scope: Scope, site: Site) -> Value:
+    if isinstance(node := function.node, ast.Lambda):
         return machine.evaluate(node.body, scope)
-    if is_generator := _is_generator(node, function.scope.module):
-        names["<yielded>"] = machine.branches.created(OneShot())
     flow = machine.run(node.body, scope)
-    if is_generator:
-        return names["<yielded>"]
     results = [*scope.returns, None] if Flow.NEXT in flow else scope.returns
     if not results:
         return Unknown(site, "raises an error")
@@ -172,8 +206,8 @@ def _yields(node: ast.AST) -> bool:
     )
 
 
-def _bind(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Keywords:
-    arguments, kwargs = function.node.args, dict(kwargs)
+def _bind(machine: Machine, function: Function, args: list[Value], given: Keywords, site: Site) -> Keywords:
+    arguments, kwargs = function.node.args, dict(given)
     doubt = gap_in(args) or next((key for key in kwargs if isinstance(key, Gap)), None)
     certain = args[: next((index for index, each in enumerate(args) if isinstance(each, Gap)), len(args))]
     positional = [each.arg for each in (*arguments.posonlyargs, *arguments.args)]
@@ -185,6 +219,9 @@ def _bind(machine: Machine, function: Function, args: list[Value], kwargs: Keywo
             names[name] = either([value, doubt or function.defaults.get(name, value)], site) if is_maybe else value
         else:
             names[name] = as_unknown(doubt, site) if doubt else function.defaults.get(name, Unknown(site))
+    is_missing = any(name not in function.defaults and name not in given for name in positional[len(args) :])
+    if is_missing or (kwargs and not arguments.kwarg) or (len(args) > len(positional) and not arguments.vararg):
+        machine.branches.may_raise()
     if arguments.vararg:
         names[arguments.vararg.arg] = tuple(args[min(len(positional), len(certain)) :])
     if arguments.kwarg:

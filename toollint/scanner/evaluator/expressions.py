@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import ast
-import builtins
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import arithmetic, definitions, operators, text, widening
+from toollint.scanner.evaluator import arithmetic, definitions, effects, iterators, operators, text, widening
 from toollint.scanner.evaluator.plain_data import MAX_SIZE, too_large
 from toollint.scanner.evaluator.values import (
     Call,
     Class,
+    External,
     Function,
     Gap,
     Keywords,
-    OneShot,
     Scope,
     Site,
     Super,
+    Take,
     Unknown,
     Unordered,
     Value,
@@ -33,8 +33,6 @@ from toollint.scanner.evaluator.values import (
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
-BUILTINS = frozenset(dir(builtins))
-
 
 def _unknown(machine: Machine, node: ast.expr, scope: Scope) -> Value:
     return Unknown(Site(node, scope.module))
@@ -43,7 +41,7 @@ def _unknown(machine: Machine, node: ast.expr, scope: Scope) -> Value:
 def not_followed(machine: Machine, node: ast.expr | ast.stmt, scope: Scope) -> Unknown:
     """Give up on a kind of node that is not modelled, and forget whatever it may have changed."""
     cause = Unknown(Site(node, scope.module), "uses syntax that the scanner does not follow")
-    widening.after_giving_up(machine, node, scope, cause)
+    effects.after_giving_up(machine, node, scope, cause)
     return cause
 
 
@@ -82,7 +80,14 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
         return Super(scope.owner.scope.owner, next(iter(scope.names.values()), None))
     if name == definitions.TYPE_ALIAS:
         return Call(name, _elements(machine, node.args, scope), {}, site)
-    callee = machine.evaluate(node.func, scope)
+    method = node.func if isinstance(node.func, ast.Attribute) else None
+    callee = receiver = machine.evaluate(method.value if method else node.func, scope)
+    if method:
+        callee = machine.attribute(receiver, method.attr, Site(method, scope.module))
+    elif isinstance(callee, External) and callee.name in ("builtins.exec", "builtins.eval") and len(node.args) == 1:
+        effects.escape(machine, [scope.names, scope.module], Unknown(site, "runs code that the scan does not follow"))
+    elif name in ("vars", "locals") and isinstance(callee, External) and not node.args and scope.parent is None:
+        return scope.names
     args = _elements(machine, node.args, scope)
     kwargs: Keywords = {}
     for keyword in node.keywords:
@@ -92,6 +97,10 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
         else:
             # Merged apart from `kwargs`: an unknown `**` entry cannot replace a keyword that is already given.
             kwargs |= operators.update({}, value, Site(keyword.value, scope.module))
+    if method and isinstance(callee, Unknown):
+        machine.branches.may_raise()
+        if any(isinstance(each, Unknown) for each in alternatives(callee)):
+            effects.call_on(machine, receiver, method.attr, site)
     return machine.call(callee, args, kwargs, site)
 
 
@@ -184,14 +193,17 @@ def _named(machine: Machine, node: ast.NamedExpr, scope: Scope) -> Value:
 def _yield(machine: Machine, node: ast.Yield | ast.YieldFrom, scope: Scope) -> Value:
     site = Site(node, scope.module)
     value = machine.evaluate(node.value, scope) if node.value else None
-    if isinstance(produced := machine.branches.changing(scope.names.get("<yielded>")), list):
-        produced += operators.items(value, site) if isinstance(node, ast.YieldFrom) else [value]
+    if scope.emit and isinstance(node, ast.YieldFrom):
+        iterators.feed(value, scope.emit, site)
+    elif scope.emit:
+        scope.emit(value)
     return Unknown(site)
 
 
 def _comprehension(machine: Machine, node: Any, scope: Scope) -> Value:
     site, inner = Site(node, scope.module), Scope(scope.module, scope, machine.branches.created({}), scope.prefix)
     steps = [step for clause in node.generators for step in (clause, *clause.ifs)]
+    first = machine.evaluate(node.generators[0].iter, scope)
     results: list[Value] = []
 
     def produce(index: int, doubt: Unknown | None) -> None:
@@ -200,10 +212,13 @@ def _comprehension(machine: Machine, node: Any, scope: Scope) -> Value:
             values = tuple(machine.evaluate(part, inner) for part in parts)
             value = values if len(values) == 2 else values[0]
             kind = Unordered if isinstance(doubt, Unordered) else Gap
-            results.append(kind(doubt.site, doubt.reason, (value,), doubt.given) if doubt else value)
+            if inner.emit and not doubt and not results:
+                inner.emit(value)
+            else:
+                results.append(kind(doubt.site, doubt.reason, (value,), doubt.given) if doubt else value)
         elif isinstance(steps[index], ast.comprehension):
-            for item in operators.items(machine.evaluate(steps[index].iter, inner), site):
-                take(index, item, doubt)
+            iterable = machine.evaluate(steps[index].iter, inner) if index else first
+            iterators.feed(iterable, lambda item: take(index, item, doubt), site)
         elif verdict := operators.truth(test := machine.evaluate(steps[index], inner)):
             produce(index + 1, doubt)
         elif verdict is None:
@@ -214,19 +229,27 @@ def _comprehension(machine: Machine, node: Any, scope: Scope) -> Value:
             machine.assign(steps[index].target, item, inner)
             produce(index + 1, doubt)
             return
-        widening.before_any_turn(machine, node, inner, as_unknown(item, site))
+        widening.before_any_turn(machine, [node], inner, as_unknown(item, site))
         cause = doubt if doubt and isinstance(item, Unordered) else item
         for option in item.options or (item,):
             each = as_unknown(option, site) if isinstance(option, Gap) else option
             machine.branches.choose([partial(take, index, each, cause), lambda: None], site, inner)
 
+    def generate(emit: Take) -> None:
+        inner.emit = emit
+        produce(0, None)
+        iterators.feed(tuple(without_repeats(results)), emit, site)
+
+    if isinstance(node, ast.GeneratorExp):
+        scope.is_captured = True
+        return iterators.lazily(machine, generate, getattr(first, "maker", None), site)
     produce(0, None)
     results = without_repeats(results)
     if isinstance(node, ast.DictComp):
         return machine.branches.created(operators.update({}, results, site))
     if isinstance(node, ast.SetComp):
         return machine.branches.created(operators.to_set(results, site))
-    return machine.branches.created(results) if isinstance(node, ast.ListComp) else OneShot(results)
+    return machine.branches.created(results)
 
 
 def _set(machine: Machine, node: ast.Set, scope: Scope) -> Value:

@@ -15,6 +15,7 @@ from toollint.scanner.evaluator.branches import Branches, Flow
 from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.evaluator.parsing import ParseError, parse_expression
 from toollint.scanner.evaluator.values import (
+    BUILTINS,
     MISSING,
     TOO_LONG,
     Class,
@@ -27,6 +28,7 @@ from toollint.scanner.evaluator.values import (
     Undefined,
     Unknown,
     Value,
+    View,
     force,
 )
 
@@ -42,6 +44,7 @@ class EvaluatorHost(Protocol):
     """What the evaluator asks about the world outside the scanned files. `MISSING` means "nothing special"."""
 
     def knows(self, name: str) -> bool: ...
+    def is_framework(self, name: str) -> bool: ...
     def replacement(self, name: str, *, is_method: bool) -> Value: ...
     def defined(self, value: Function | Class) -> None: ...
     def matters(self, function: Function) -> bool: ...
@@ -64,6 +67,8 @@ class Machine:
         self._is_idle = True
         self._spent = 0
         self.called: set[ast.AST] = set()
+        self.spoilt_calls: dict[object, Value] = {}
+        self.caches: dict[Function, Keywords] = {}
         self.instantiated: set[Class] = set()
         self.wasted: Counter[ast.AST] = Counter()
         """Steps spent in each function that seemed to make tools, on calls that made none."""
@@ -109,6 +114,8 @@ class Machine:
         value = expressions.HANDLERS.get(type(node), expressions.not_followed)(self, node, scope)
         if isinstance(value, Unknown) and (isinstance(value, Undefined) or not isinstance(node, ast.Name)):
             self.branches.may_raise()
+        elif type(value) is View and not isinstance(node, ast.Call):
+            value[:] = value.read()
         return value
 
     def run(self, body: list[ast.stmt], scope: Scope) -> Flow:
@@ -139,7 +146,7 @@ class Machine:
             current = current.parent
         if (value := self.modules.from_stars(self, scope.module, name)) is not MISSING:
             return value
-        return External(f"builtins.{name}") if name in expressions.BUILTINS else Undefined(site, "is not defined")
+        return External(f"builtins.{name}") if name in BUILTINS else Undefined(site, "is not defined")
 
     def evaluate_text(self, text: str, scope: Scope, site: Site) -> Value:
         """Return the meaning of a quoted annotation."""

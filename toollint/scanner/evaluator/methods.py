@@ -2,32 +2,39 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import operators, step_cost, text
 from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, too_large, why_not_data
+from toollint.scanner.evaluator.uses import MUTATORS
 from toollint.scanner.evaluator.values import (
     MISSING,
     SEQUENCES,
     Gap,
     Keywords,
-    Lazy,
     Member,
+    Native,
     Site,
     Unknown,
     Value,
+    View,
     as_unknown,
     either,
     force,
     gap,
     gap_in,
 )
-from toollint.scanner.evaluator.widening import MUTATORS, spoil
+from toollint.scanner.evaluator.widening import spoil
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 _SLOW_SEARCHES = frozenset({"strip", "lstrip", "rstrip", "rfind", "rindex", "rpartition", "rsplit"})
+
+
+def bound(machine: Machine, owner: Value, name: str) -> Native:
+    return Native(partial(call, machine, owner, name), changes=owner if name in MUTATORS else None)
 
 
 def call(machine: Machine, owner: Value, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
@@ -107,8 +114,14 @@ def _of_dict(
             operators.update(owner, source, site)
         return None
     if name in ("keys", "values", "items"):
-        step_cost.visited(2 * len(owner))
-        return Lazy(_view(name, key, force(value), site) for key, value in list(owner.items()))
+
+        def read() -> list[Value]:
+            step_cost.visited(2 * len(owner))
+            return [_view(name, key, force(value), site) for key, value in list(owner.items())]
+
+        view = View(read())
+        view.read = read
+        return view
     if name in ("copy", "clear"):
         step_cost.visited(len(owner))
         result: Value = getattr(owner, name)()

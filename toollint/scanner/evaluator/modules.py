@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from toollint.core.findings import Place
-from toollint.scanner.evaluator import effects, widening
+from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.conditions import Condition
 from toollint.scanner.evaluator.parsing import ParseError, parse
@@ -150,7 +150,8 @@ class Modules:
         if name not in self:
             if (top := name.partition(".")[0]) not in self.installed:
                 self._may_fail(machine, top)
-            machine.branches.may_raise()
+            if top not in sys.stdlib_module_names:
+                machine.branches.may_raise()
             return self.get(machine, name)
         if parent := name.rpartition(".")[0]:
             self.run(machine, parent, site)
@@ -199,7 +200,7 @@ class Modules:
             self.abandoned.append(Site(block, module))
             cause = Unknown(Site(statement, module), TOO_LONG)
             with machine.afresh(is_limited=False):
-                widening.after_giving_up(machine, statement, module.scope, cause)
+                effects.after_giving_up(machine, statement, module.scope, cause)
             for node in ast.walk(statement):
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                     module.scope.names[node.id] = cause

@@ -74,6 +74,10 @@ def truth(value: Value) -> bool | None:
 
 def items(value: Value, site: Site) -> list[Value]:
     """Return what iterating gives; a `Gap` stands for the part that is not known."""
+    if isinstance(value, OneShot) and value.feed:
+        made: list[Value] = []
+        value.feed(made.append)
+        return made
     if isinstance(value, OneShot):
         step_cost.copied(len(value))
         was_used, value.is_used = value.is_used, True

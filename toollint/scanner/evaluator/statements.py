@@ -7,27 +7,41 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import arithmetic, assignments, definitions, expressions, operators, step_cost, widening
+from toollint.scanner.evaluator import (
+    arithmetic,
+    assignments,
+    definitions,
+    effects,
+    expressions,
+    iterators,
+    operators,
+    step_cost,
+    widening,
+)
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.calls import MAX_SIDE_STEPS, ExhaustedError
 from toollint.scanner.evaluator.values import (
     SCALARS,
     SEQUENCES,
-    Call,
+    Bound,
+    Class,
+    Function,
     Gap,
+    Instance,
     Member,
+    OneShot,
     Scope,
     Site,
     Unknown,
     Unordered,
     Value,
     as_unknown,
-    gap_in,
 )
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
+_SUPPRESS = "contextlib.suppress"
 _MAX_TURNS = 2000
 """After this many iterations, a `while` loop is treated as if its condition were unknown."""
 
@@ -101,7 +115,7 @@ def _is_constant(test: ast.expr) -> bool:
 
 
 def _for(machine: Machine, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
-    site, body = _site(node, scope), ast.Module(node.body, [])
+    site, flow = _site(node, scope), Flow.NEXT
 
     def once(item: Value) -> Flow:
         machine.assign(node.target, item, scope)
@@ -116,7 +130,7 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
         ):
             machine.too_slow.add((node, MAX_SIDE_STEPS))
             raise ExhaustedError
-        widening.before_any_turn(machine, body, scope, as_unknown(item, site))
+        widening.before_any_turn(machine, node.body, scope, as_unknown(item, site))
         possible = item.options or (as_unknown(item, site),)
         return machine.branches.fork([*(partial(once, each) for each in possible), partial(omit, item)], scope, site)
 
@@ -125,14 +139,14 @@ def _for(machine: Machine, node: ast.For | ast.AsyncFor, scope: Scope) -> Flow:
             machine.branches.exits()
         return Flow.NEXT
 
-    flow = Flow.NEXT
+    def take(item: Value) -> bool:
+        nonlocal flow
+        flow = step(item) if flow is Flow.NEXT else _unless_left(machine, flow, partial(step, item), scope, site)
+        return Flow.NEXT not in flow
+
     iterable = machine.evaluate(node.iter, scope)
     started, found = machine.steps, machine.host.tools_found()
-    # The body may change the list that it loops over.
-    for item in iterable if type(iterable) is list and not gap_in(iterable) else operators.items(iterable, site):
-        flow = step(item) if flow is Flow.NEXT else _unless_left(machine, flow, partial(step, item), scope, site)
-        if Flow.NEXT not in flow:
-            break
+    iterators.feed(iterable, take, site)
     return _after_loop(machine, node, flow, scope)
 
 
@@ -144,7 +158,7 @@ def _while(machine: Machine, node: ast.While, scope: Scope) -> Flow:
 
     while Flow.NEXT in flow and (verdict := operators.truth(machine.evaluate(node.test, scope))) is not False:
         if verdict is None or flow is not Flow.NEXT or turns == _MAX_TURNS:
-            widening.before_any_turn(machine, node, scope, Unknown(site))
+            widening.before_any_turn(machine, [node], scope, Unknown(site))
             flow |= machine.branches.fork([once, lambda: Flow.NEXT], scope, site)
             break
         flow, turns = once(), turns + 1
@@ -169,15 +183,43 @@ def _after_break(flow: Flow) -> Flow:
     return (flow & ~Flow.BREAK) | Flow.NEXT if Flow.BREAK in flow else flow
 
 
-def _with(machine: Machine, node: ast.With | ast.AsyncWith, scope: Scope) -> Flow:
-    handlers: list[Callable[[], Flow]] = []
-    for item in node.items:
-        value = machine.evaluate(item.context_expr, scope)
-        if isinstance(value, Call) and value.name == "contextlib.suppress":
-            handlers = [lambda: Flow.NEXT]
+def _with(machine: Machine, node: ast.With | ast.AsyncWith, scope: Scope, index: int = 0) -> Flow:
+    if index == len(node.items):
+        return run_block(machine, node.body, scope)
+    item, flows = node.items[index], list[Flow]()
+    manager, site = machine.evaluate(item.context_expr, scope), Site(item.context_expr, scope.module)
+    names = ("__enter__", "__exit__") if isinstance(node, ast.With) else ("__aenter__", "__aexit__")
+    enter, leave = (manager.cls.find(name) if isinstance(manager, Instance) else None for name in names)
+    leave = getattr(manager.maker, "function", None) if isinstance(manager, OneShot) else leave
+    is_lenient = _may_swallow(leave.node) if isinstance(leave, Function) else getattr(manager, "name", "") == _SUPPRESS
+
+    def run_body(value: Value) -> None:
+        if flows:
+            return
         if item.optional_vars:
-            machine.assign(item.optional_vars, as_unknown(value, Site(item.context_expr, scope.module)), scope)
-    return _guarded(machine, node.body, handlers, scope, Site(node, scope.module))
+            machine.assign(item.optional_vars, as_unknown(value, site) if isinstance(value, Gap) else value, scope)
+        rest = partial(_with, machine, node, scope, index + 1)
+        flows.append(_guarded(machine, rest, [lambda: Flow.NEXT] if is_lenient else [], node, scope))
+
+    if isinstance(manager, OneShot):  # A generator under `contextmanager`: the body runs at its `yield`.
+        iterators.feed(manager, run_body, site)
+    elif isinstance(enter, Function) and isinstance(leave, Function):
+        run_body(machine.call(enter, [manager], {}, site))
+        failure = None if flows[0] is not Flow.RAISE and not is_lenient else Unknown(site)
+        machine.call(leave, [manager, failure, failure, failure], {}, site)
+    else:
+        effects.call_on(machine, manager, names[0], site)
+    run_body(as_unknown(manager, site))
+    return flows[0]
+
+
+@lru_cache(maxsize=256)
+def _may_swallow(function: ast.AST) -> bool:
+    return any(
+        isinstance(each, ast.ExceptHandler)
+        or (isinstance(each, ast.Return) and getattr(each.value, "value", each.value))
+        for each in ast.walk(function)
+    )
 
 
 def _try(machine: Machine, node: ast.Try, scope: Scope) -> Flow:
@@ -188,20 +230,35 @@ def _try(machine: Machine, node: ast.Try, scope: Scope) -> Flow:
             machine.bind(handler.name, Unknown(site), scope)
         return run_block(machine, handler.body, scope)
 
-    flow = _guarded(machine, [*node.body, *node.orelse], [partial(handle, each) for each in node.handlers], scope, site)
+    body = partial(run_block, machine, [*node.body, *node.orelse], scope)
+    flow = _guarded(machine, body, [partial(handle, each) for each in node.handlers], node, scope)
     final = run_block(machine, node.finalbody, scope)
     if node.finalbody and flow is Flow.RAISE:
         machine.branches.may_raise()
     return flow | (final & ~Flow.NEXT) if Flow.NEXT in final else final
 
 
+@lru_cache(maxsize=256)
+def _goes_on(handler: ast.ExceptHandler) -> bool:
+    """Tell whether the program carries on after an error that this handler catches."""
+    last, caught = handler.body[-1], ast.unparse(handler.type) if handler.type else ""
+    is_exit = isinstance(last, ast.Raise) or (isinstance(last, ast.Expr) and "exit(" in ast.unparse(last))
+    return not is_exit and not caught.endswith(("KeyboardInterrupt", "CancelledError", "SystemExit"))
+
+
 def _guarded(
-    machine: Machine, body: list[ast.stmt], handlers: list[Callable[[], Flow]], scope: Scope, site: Site
+    machine: Machine,
+    body: Callable[[], Flow],
+    handlers: list[Callable[[], Flow]],
+    node: ast.Try | ast.With | ast.AsyncWith,
+    scope: Scope,
 ) -> Flow:
     """Run a block, and then each handler from wherever the block may raise."""
     if not handlers:
-        return run_block(machine, body, scope)
-    ended, rewind = machine.branches.attempt(partial(run_block, machine, body, scope), scope, site)
+        return body()
+    site, before = Site(node, scope.module), scope.names.copy()
+    is_optional = not isinstance(node, ast.Try) or any(map(_goes_on, node.handlers))
+    ended, rewind = machine.branches.attempt(body, scope, site, is_optional=is_optional)
     if rewind is None:
         return ended
 
@@ -209,13 +266,32 @@ def _guarded(
         rewind()
         return handler()
 
-    # Assume that an import or a definition succeeds, and ignore any stub that a handler puts in its place.
-    data = (dict, Unknown, Member, *SCALARS, *SEQUENCES)
-    kept = {name: value for name, value in scope.names.items() if not isinstance(value, data)}
+    if ended is Flow.RAISE and len(handlers) == 1:
+        return recover(handlers[0])
+    # Assume that an import succeeds, as does making a library's object, and ignore any stub that a handler gives.
+    imports = (each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom))
+    imported = {alias.asname or alias.name for each in imports for alias in each.names}
+    kept = {
+        name: value
+        for name, value in scope.names.items()
+        if value is not before.get(name)
+        and not isinstance(value, (dict, Unknown, Member, *SCALARS, *SEQUENCES))
+        and (name in imported or not _is_own(value))
+    }
     flow = machine.branches.fork([lambda: ended, *(partial(recover, each) for each in handlers)], scope, site)
     if Flow.NEXT in ended:
         machine.branches.changing(scope.names).update(kept)
     return flow
+
+
+def _is_own(value: Value) -> bool:
+    cls = value.cls if isinstance(value, Instance) else value
+    return isinstance(value, Function | Bound) or (isinstance(cls, Class) and cls.is_closed)
+
+
+def _assert(machine: Machine, node: ast.Assert, scope: Scope) -> None:
+    machine.evaluate(node.test, scope)
+    machine.branches.may_raise()
 
 
 def _match(machine: Machine, node: ast.Match, scope: Scope) -> Flow:
@@ -226,6 +302,9 @@ def _match(machine: Machine, node: ast.Match, scope: Scope) -> Flow:
         for part in ast.walk(case.pattern):
             if name := getattr(part, "name", None) or getattr(part, "rest", None):
                 machine.bind(name, as_unknown(subject, site), scope)
+                effects.call_on(machine, subject, "", site)  # The body may change it through this name.
+        if case.guard:
+            machine.evaluate(case.guard, scope)
         return run_block(machine, case.body, scope)
 
     paths: list[Callable[[], Flow]] = []
@@ -249,7 +328,7 @@ HANDLERS: dict[type, Callable[[Machine, Any, Scope], Flow | None]] = {
     ast.Expr: _expression,
     ast.Return: _return,
     ast.Raise: _raise,
-    ast.Assert: lambda machine, node, scope: machine.branches.may_raise(),
+    ast.Assert: _assert,
     ast.Break: lambda *_: Flow.BREAK,
     ast.Continue: lambda *_: Flow.CONTINUE,
     ast.If: _if,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -34,6 +35,9 @@ Value: TypeAlias = (
 Keywords: TypeAlias = "dict[Any, Value]"
 """By name. A `Gap` as a key stands for names that are not known."""
 MISSING: Final = Missing.MISSING
+Take: TypeAlias = "Callable[[Value], object]"
+"""Receives the items of an iterable one by one, and returns something true when it wants no more."""
+BUILTINS = frozenset(dir(builtins))
 MAX_OPTIONS = 64
 CONDITIONAL = "depends on a condition that is decided at run time"
 TOO_LONG = "is too long or deep to work out"
@@ -118,6 +122,15 @@ class Scope:
     returns: list[Value] = field(default_factory=list)
     is_captured: bool = False
     """A function defined here may read its names after it has returned."""
+    emit: Take | None = None
+    """Where a running generator's items go."""
+
+    def holder(self, name: str) -> Keywords:
+        """Return the innermost names that have this one, or else the module's."""
+        scope = self.rebinds.get(name, self)
+        while name not in scope.names and scope.parent:
+            scope = scope.parent
+        return scope.names
 
     def child(self, **details: Any) -> Scope:
         """Return the scope of a function or class defined here. As in Python, it cannot see a class body's names."""
@@ -158,6 +171,15 @@ class OneShot(Lazy):
     """The items of an iterator."""
 
     is_used = False
+    feed: Callable[[Take], None] | None = None
+    """Set if its items are made only when they are read. The list itself then holds only a `Gap`."""
+    maker: Value = None
+
+
+class View(Lazy):
+    """The keys, values or items of a dict, which change when the dict does."""
+
+    read: Callable[[], list[Value]]
 
 
 class DefaultDict(dict[Value, Value]):
@@ -358,6 +380,8 @@ class Native:
 
     run: Callable[[list[Value], Keywords, Site], Value]
     registers: bool = False
+    changes: Value = None
+    """The container that it changes, if it is a method such as `append`."""
 
 
 @dataclass(frozen=True)
@@ -377,6 +401,10 @@ class Handle:
 
     def escape(self, cause: Unknown) -> None:
         """Note that code which the scanner does not follow may change it."""
+
+
+def namespace(owner: Instance | Class | Function | Module) -> Keywords:
+    return owner.scope.names if isinstance(owner, Module) else owner.attrs
 
 
 def origin(value: Value) -> Value:

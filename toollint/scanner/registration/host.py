@@ -74,6 +74,9 @@ class ScanHost:
     def knows(self, name: str) -> bool:
         return allowlist.knows(name) or name in self.machine.models or bool(self.registry.symbols(name))
 
+    def is_framework(self, name: str) -> bool:
+        return any(each.owns(name) for each in self.registry.frameworks)
+
     def replacement(self, name: str, *, is_method: bool) -> Value:
         """Override a definition that the `decorators` setting lists, or that is a framework's own source."""
         if (declared := declared_decorator(self.registry, self.settings, name)) is not MISSING or is_method:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import ast
 import collections
 import copy
-from collections.abc import Collection, Sequence, Sized
+from collections.abc import Callable, Collection, Iterable, Sequence, Sized
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any
 
-from toollint.scanner.evaluator import definitions, operators, step_cost
+from toollint.scanner.evaluator import definitions, effects, iterators, operators, step_cost
 from toollint.scanner.evaluator.library.registry import models
 from toollint.scanner.evaluator.plain_data import MAX_SIZE, checked, leaves, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
     MISSING,
+    Bound,
     DefaultDict,
     External,
     Gap,
@@ -25,6 +26,7 @@ from toollint.scanner.evaluator.values import (
     OneShot,
     Scope,
     Site,
+    Take,
     Unknown,
     Value,
     alternatives,
@@ -41,7 +43,18 @@ if TYPE_CHECKING:
 _MAX_BOUND = 2**60
 
 
-models("iter")(lambda machine, site, value: OneShot(operators.items(value, site)))
+def _each(
+    machine: Machine, site: Site, source: Value, change: Callable[[Value], Iterable[Value]], maker: Value = None
+) -> Value:
+    """Return an iterator that makes its items from each item of `source`, as they are read."""
+
+    def run(emit: Take) -> None:
+        iterators.feed(source, lambda item: any(map(emit, change(item))), site)
+
+    return iterators.lazily(machine, run, (maker, getattr(source, "maker", None)), site)
+
+
+models("iter")(lambda machine, site, value: _each(machine, site, value, lambda item: [item]))
 models("frozenset")(lambda machine, site, value=(): frozenset(operators.to_set(operators.items(value, site), site)))
 models("list")(lambda machine, site, value=(): machine.branches.created(operators.items(value, site)))
 models("tuple")(lambda machine, site, value=(): tuple(operators.items(value, site)))
@@ -140,7 +153,13 @@ def _sorted(machine: Machine, site: Site, value: Value, key: Value = None, rever
 
 @models("next")
 def _next(machine: Machine, site: Site, iterator: Value, default: Value = MISSING) -> Value:
-    values = operators.items(iterator, site)
+    values: list[Value] = []
+
+    def take(item: Value) -> bool:
+        values.append(item)
+        return not isinstance(item, Gap)
+
+    iterators.feed(iterator, take, site)
     if not values:
         return default
     return one_of([*values, Unknown(site)], values[0], site) if isinstance(values[0], Gap) else values[0]
@@ -148,15 +167,23 @@ def _next(machine: Machine, site: Site, iterator: Value, default: Value = MISSIN
 
 @models("enumerate")
 def _enumerate(machine: Machine, site: Site, value: Value, start: int = 0) -> Value:
-    values = operators.items(value, site)
-    step_cost.visited(len(values))
-    if not (doubt := gap_in(values)):
-        return OneShot(enumerate(values, start))
-    return OneShot(gap(doubt, site, ((Unknown(site), option),)) for each in values for option in alternatives(each))
+    numbers, is_counted = count(start), True
+
+    def number(item: Value) -> list[Value]:
+        nonlocal is_counted
+        step_cost.visited(2)
+        if isinstance(item, Gap):
+            is_counted = False
+            return [gap(item, site, ((Unknown(site), option),)) for option in alternatives(item)]
+        return [(next(numbers) if is_counted else Unknown(site), item)]
+
+    return _each(machine, site, value, number)
 
 
 @models("zip")
 def _zip(machine: Machine, site: Site, *values: Value, strict: Value = False) -> Value:
+    generators = [each for each in values if isinstance(getattr(each, "maker", None), Bound)]
+    effects.escape(machine, generators, Unknown(site, "reads a generator in turn with something else"))
     columns = [operators.items(value, site) for value in values]
     step_cost.visited(min(map(len, columns), default=0))
     doubt = next(filter(None, map(gap_in, columns)), None)
@@ -165,20 +192,23 @@ def _zip(machine: Machine, site: Site, *values: Value, strict: Value = False) ->
 
 @models("map")
 def _map(machine: Machine, site: Site, function: Value, value: Value) -> Value:
-    return OneShot(
-        gap(each, site) if isinstance(each, Gap) else machine.call(function, [each], {}, site)
-        for each in operators.items(value, site)
-    )
+    def apply(item: Value) -> list[Value]:
+        if not isinstance(item, Gap):
+            return [machine.call(function, [item], {}, site)]
+        paths = [partial(machine.call, function, [each], {}, site) for each in item.options or [as_unknown(item, site)]]
+        machine.branches.choose([*paths, lambda: None], site)
+        return [gap(item, site)]
+
+    return _each(machine, site, value, apply, function)
 
 
 @models("filter")
 def _filter(machine: Machine, site: Site, predicate: Value, source: Value) -> Value:
-    values = operators.items(source, site)
-    verdicts = [
-        each if predicate is None or isinstance(each, Gap) else machine.call(predicate, [each], {}, site)
-        for each in values
-    ]
-    return OneShot(kept(values, verdicts, site))
+    def keep(item: Value) -> list[Value]:
+        verdict = item if predicate is None or isinstance(item, Gap) else machine.call(predicate, [item], {}, site)
+        return kept([item], [verdict], site)
+
+    return _each(machine, site, source, keep, predicate)
 
 
 def kept(values: Sequence[Value], verdicts: Sequence[Value], site: Site) -> list[Value]:
@@ -197,8 +227,14 @@ def _chain(machine: Machine, site: Site, *values: Value) -> Value:
 
 
 def _quantify(decisive: bool, machine: Machine, site: Site, value: Value) -> Value:
-    step_cost.visited(len(values := operators.items(value, site)))
-    verdicts = [operators.truth(each) for each in values]
+    verdicts: set[bool | None] = set()
+
+    def take(item: Value) -> bool:
+        step_cost.visited(2)
+        verdicts.add(operators.truth(item))
+        return decisive in verdicts
+
+    iterators.feed(value, take, site)
     return decisive if decisive in verdicts else Unknown(site) if None in verdicts else not decisive
 
 
@@ -229,7 +265,7 @@ def _deep_copy(machine: Machine, site: Site, value: Value) -> Value:
         step_cost.visited(len(part) if isinstance(part, dict | list | tuple) else 0)
         if isinstance(part, dict):
             return machine.branches.created({key: duplicate(each) for key, each in part.items()})
-        if isinstance(part, list | tuple):
+        if type(part) in (list, tuple) and isinstance(part, list | tuple):
             return machine.branches.created(type(part)(map(duplicate, part)))
         if isinstance(part, Instance):
             return replace(

@@ -7,7 +7,7 @@ import inspect
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import attributes, step_cost
+from toollint.scanner.evaluator import attributes, step_cost, widening
 from toollint.scanner.evaluator.library.containers import kept
 from toollint.scanner.evaluator.library.registry import models
 from toollint.scanner.evaluator.values import (
@@ -15,9 +15,11 @@ from toollint.scanner.evaluator.values import (
     SCALARS,
     SEQUENCES,
     Bound,
+    Call,
     Class,
     External,
     Function,
+    Handle,
     Instance,
     Lazy,
     Member,
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
 models("typing.cast")(lambda machine, site, kind, value: value)
 models("os.getenv", "os.environ.get")(lambda machine, site, *_, **__: Unknown(site, "is read from the environment"))
 models("sys.exit", "os._exit", "exit", "quit")(lambda machine, site, *_: machine.branches.exits())
+models("vars")(lambda machine, site, owner: machine.attribute(owner, "__dict__", site))
 models("globals")(lambda machine, site: site.module.scope.names)
 
 
@@ -61,6 +64,13 @@ def _has_attribute(machine: Machine, site: Site, owner: Value, name: str) -> Val
 def _set_attribute(machine: Machine, site: Site, owner: Value, name: Value, value: Value) -> None:
     if isinstance(name, str):
         attributes.store(machine, owner, name, value, site)
+    elif isinstance(owner, Handle):
+        owner.escape(as_unknown(name, site))
+    else:
+        widening.spoil(machine, owner.kwargs if isinstance(owner, Call) else owner, as_unknown(name, site))
+
+
+models("delattr")(lambda machine, site, owner, name: _set_attribute(machine, site, owner, name, Undefined(site)))
 
 
 @models("callable")
