@@ -28,6 +28,8 @@ await Contract.areply(name, arguments)
 Contract.check(live_tools)
 Contract.digest
 Contract.export(target, *, strict=False, only=None)
+Contract.from_file(path, *, toolset=None, profile=None)
+Contract.from_tools(source)
 Contract.profiles
 Contract.resolve(name, *, instance=None)
 Contract.tools
@@ -54,8 +56,9 @@ Tool.run(*args, **kwargs)
 ToolNotResolvable < ContractError
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
     toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
-    icons=None, execution=None, marked=False)
+    icons=None, execution=None, marked=False, prefix='')
 ToolSpec.from_mcp(entry)
+ToolSpec.own_name
 ToolSpec.to_mcp()
 UnknownProfile < ContractError, KeyError, LookupError
 UnknownTool < ContractError, KeyError, LookupError
@@ -86,7 +89,7 @@ FunctionSchemaSource.tools()
 MCPSource(mcp_tools)
 MCPSource.tools()
 await MCPSource.from_client(client)
-MergedSource(*sources, prefixes=None)
+MergedSource(*sources, prefixes=None, toolsets=None)
 MergedSource.tools()
 OpenAPISource(spec, *, validate=False)
 OpenAPISource.tools()
@@ -94,8 +97,9 @@ ToolSource
 ToolSource.tools()
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
     toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
-    icons=None, execution=None, marked=False)
+    icons=None, execution=None, marked=False, prefix='')
 ToolSpec.from_mcp(entry)
+ToolSpec.own_name
 ToolSpec.to_mcp()
 """,
     "toollint.picker": """

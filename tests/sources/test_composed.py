@@ -64,8 +64,8 @@ def test_merging_keeps_order_and_names_both_origins_of_a_duplicate():
         MergedSource(merged, own, prefixes=[None, "my_"])
     with pytest.raises(ValueError, match="each of the 2 sources"):
         MergedSource(contract, own, prefixes=["a_"])
-    with pytest.raises(TypeError, match="FunctionSchemaSource"):
-        MergedSource([BARE])
+    with pytest.raises(TypeError, match="MergedSource takes a source of tools"):
+        MergedSource(["get_weather"])
 
 
 def test_the_manual_runs():

@@ -16,9 +16,10 @@ from toollint.runtime import Contract, ToolSpec
 from toollint.runtime.errors import suggestion
 from toollint.runtime.export.providers import export_tools, original_name
 from toollint.runtime.export.tokens import estimate_tool_tokens
+from toollint.runtime.lists.objects import specs_of
 from toollint.runtime.spec import Json
 from toollint.similarity.embedder import chosen_embedder, load_embedder
-from toollint.sources.protocol import ToolSource, specs_of
+from toollint.sources.protocol import ToolSource
 
 if TYPE_CHECKING:
     from toollint.picker.semantic import Embed, Embedder
@@ -80,7 +81,7 @@ class ToolPicker:
         embedder: "Embedder | Embed | str | Path | None" = AUTO,
         examples: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        self._tools = specs_of(source)
+        self._tools = specs_of(source, "ToolPicker")
         self._names = [tool.name for tool in self._tools]
         queries = _checked_examples(examples or {}, self._names)
         self._lexical = LexicalIndex(self._tools, queries)

@@ -1,7 +1,7 @@
 """One tool, as a model sees it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 Json = dict[str, Any]
@@ -43,14 +43,21 @@ class ToolSpec:
     """Its `taskSupport` says whether a client may, or must, call it as a task."""
     marked: bool = field(default=False, kw_only=True)
     """`@tool` or `Tool` defines it, in a toolset other than theirs by default."""
+    prefix: str = field(default="", kw_only=True)
+    """The start of its name that was added to tell it from another server's tool."""
 
     def __post_init__(self) -> None:
         words = self.keywords
         object.__setattr__(self, "keywords", (words,) if isinstance(words, str) else tuple(words or ()))
 
+    @property
+    def own_name(self) -> str:
+        """The name by which its server knows it."""
+        return self.name.removeprefix(self.prefix)
+
     def to_mcp(self) -> Json:
         """Return the tool as an entry of an MCP `tools/list` result."""
-        ours = _present(toolset=self.toolset, file=self.file, qualname=self.qualname)
+        ours = _present(toolset=self.toolset, file=self.file, qualname=self.qualname, prefix=self.prefix or None)
         marks = {"conditional": self.conditional, "profiles": list(self.profiles), "varies": list(self.varies)}
         marks["marked"] = self.marked
         ours |= {key: value for key, value in marks.items() if value}
@@ -90,7 +97,12 @@ class ToolSpec:
             icons=entry.get("icons"),
             execution=entry.get("execution"),
             marked=ours.get("marked") is True,
+            prefix=ours.get("prefix") or "",
         )
+
+
+def prefixed(spec: ToolSpec, prefix: str) -> ToolSpec:
+    return replace(spec, name=prefix + spec.name, prefix=prefix + spec.prefix)
 
 
 def task_support(spec: ToolSpec) -> object:
@@ -99,9 +111,11 @@ def task_support(spec: ToolSpec) -> object:
 
 
 def misshapen_mark(ours: Mapping[str, Any]) -> tuple[str, str] | None:
-    """Return the first of `conditional`, `profiles` and `varies` that has a wrong value, and what it must be."""
+    """Return the first of our marks on a tool that has a wrong value, and what it must be."""
     if not isinstance(ours.get("conditional"), bool | None):
         return "conditional", "true or false"
+    if not isinstance(ours.get("prefix"), str | None):
+        return "prefix", "a string"
     for key, start, shape in _ARRAY_MARKS:
         if (value := ours.get(key)) is not None and not (
             isinstance(value, list | tuple) and all(isinstance(each, str) and each.startswith(start) for each in value)

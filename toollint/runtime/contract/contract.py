@@ -1,5 +1,6 @@
 """The contract of an installed package."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -36,7 +37,7 @@ class Tools(list[ToolSpec]):
 
 
 class Contract:
-    """The validated tools of one package. `load` returns one."""
+    """Tools to validate calls against. `load`, `from_file` and `from_tools` each return one."""
 
     def __init__(
         self,
@@ -47,6 +48,8 @@ class Contract:
         profiles: Iterable[str] = (),
         *,
         is_one_profile: bool = False,
+        reader: str | None = "load",
+        among: Iterable[str] = (),
     ) -> None:
         self._package = package
         self._tools = tuple(tools)
@@ -60,6 +63,41 @@ class Contract:
         self._by_name: dict[str, list[ToolSpec]] = {}
         for spec in self._tools:
             self._by_name.setdefault(spec.name, []).append(spec)
+        # The function that takes `toolset=` and `profile=` for these tools, if any does.
+        self._reader = reader
+        # An export's names depend on all the tools that these were picked from.
+        self._among = tuple(dict.fromkeys([*self._by_name, *among]))
+
+    @classmethod
+    def from_file(
+        cls, path: str | os.PathLike[str], *, toolset: str | None = None, profile: str | None = None
+    ) -> "Contract":
+        """Read a contract's file, or a JSON list of tools in MCP's shape or a provider's.
+
+        Raises:
+            ContractNotFound: There is no such file.
+            ContractDamaged: The file holds no list of tools, or is a contract that does not match its digest.
+        """
+        from pathlib import Path
+
+        from .files import read_file
+
+        return _selected(os.fspath(path), *read_file(Path(path)), toolset, profile, "Contract.from_file")
+
+    @classmethod
+    def from_tools(cls, source: object) -> "Contract":
+        """Hold the tools of a source, a picker's selection, an MCP result or a request, or any list of tools.
+
+        Raises:
+            TypeError: Something is not a tool.
+            ValueError: A tool is malformed, or a result is one page of several.
+        """
+        from ..lists.objects import specs_of
+        from .stored import digest_of
+
+        tools = specs_of(source, "from_tools()")
+        digest = digest_of([spec.to_mcp() for spec in tools])
+        return cls("tools", tools, digest, reader=None, among=getattr(source, "_among", ()))
 
     @property
     def tools(self) -> Tools:
@@ -168,7 +206,7 @@ class Contract:
         return resolve(self[self._own_name(name)], instance, self._bound_instances, self._instances)
 
     def check(self, live_tools: object) -> None:
-        """Compare with what a server lists: MCP `Tool` objects or dicts, or a whole `tools/list` result.
+        """Compare with what a server lists or a request to a provider holds: the tools, or the whole message.
 
         Conditional tools may be absent, except those of the profile that was loaded.
 
@@ -184,9 +222,11 @@ class Contract:
         ]
         if self._is_one_profile:
             expected = [replace(spec, conditional=False) if spec.profiles else spec for spec in expected]
-        if found := list(differences(expected, live_tools, self._omitted)):
-            remedy = "Build and install the package again if its source changed."
-            if len(self.toolsets) > 1:
+        if found := list(differences(expected, live_tools, self._omitted, self._among)):
+            remedy = "Make the contract again if the change is meant."
+            if self._reader == "load":
+                remedy = "Build and install the package again if its source changed."
+            if self._reader and len(self.toolsets) > 1:
                 remedy += f" To check one server, load it with toolset= one of {', '.join(map(repr, self.toolsets))}."
             heading = f"The listed tools differ from the contract of {self._package!r}:"
             raise ContractMismatch("\n".join([heading, *(f"- {line}" for line in found), remedy]), found)
@@ -196,7 +236,7 @@ class Contract:
             return name
         from ..export.providers import original_name
 
-        return original_name(name, list(self._by_name)) or name
+        return original_name(name, self._among) or name
 
     def export(self, target: str, *, strict: bool = False, only: Iterable[str] | None = None) -> list[Json]:
         """Return the list to pass to a provider's SDK as its tools: all of them, or those named in `only`.
@@ -219,7 +259,7 @@ class Contract:
                     raise self._ambiguity(name)
         else:
             chosen = [self[name] for name in names]
-        export = export_tools(chosen, target, strict=strict, among=self._by_name)
+        export = export_tools(chosen, target, strict=strict, among=self._among)
         remedy = "Change these tools, choose another target or mode, or name the others in only=."
         return export.checked(f"{self._package!r} to {target}", remedy)
 
@@ -237,9 +277,12 @@ class Contract:
             keyword, owners = "profile", f"the profiles {_listed(profile_names(copies))}"
         else:
             keyword, owners = "toolset", _listed(spec.toolset or spec.qualname for spec in copies)
+        is_placed = any(spec.toolset or spec.qualname or spec.profiles for spec in copies)
+        remedy = "Give their sources prefixes, or pass only one of them to from_tools()."
+        if self._reader and is_placed:
+            remedy = f"Choose with {self._reader}({self._package!r}, {keyword}=...), or pick one from contract.tools."
         return AmbiguousTool(
-            f"{self._package!r} has {len(copies)} tools named {name!r}, in {owners}. "
-            f"Choose with load({self._package!r}, {keyword}=...), or pick one from contract.tools."
+            f"{self._package!r} has {len(copies)} tools named {name!r}{f', in {owners}' if is_placed else ''}. {remedy}"
         )
 
     def __contains__(self, name: object) -> bool:
@@ -268,7 +311,7 @@ def load(package: str, *, toolset: str | None = None, profile: str | None = None
     """
     # Deferred, so that a module that only uses the markers does not pay for importlib.resources.
     from .locate import find_contract
-    from .stored import editable_record, scan_record
+    from .stored import editable_record
 
     try:
         document, file = find_contract(package)
@@ -280,7 +323,14 @@ def load(package: str, *, toolset: str | None = None, profile: str | None = None
         from .editable import current_document
 
         document = current_document(package, document, Path(str(file)))
-    tools = list(map(ToolSpec.from_mcp, document["tools"]))
+    return _selected(package, document, list(map(ToolSpec.from_mcp, document["tools"])), toolset, profile, "load")
+
+
+def _selected(
+    package: str, document: Json, tools: list[ToolSpec], toolset: str | None, profile: str | None, reader: str
+) -> Contract:
+    from .stored import scan_record
+
     omitted, capture = scan_record(document)
     profiles = profile_names(tools, capture)
     if toolset is not None:
@@ -293,7 +343,9 @@ def load(package: str, *, toolset: str | None = None, profile: str | None = None
             owner = repr(package) if toolset is None else f"The toolset {toolset!r} of {package!r}"
             raise UnknownProfile(f"{owner} has no profile named {profile!r}. It has: {_listed(profiles)}.")
         tools, profiles = [spec for spec in tools if is_in_profile(spec, profile)], (profile,)
-    return Contract(package, tools, document["digest"], omitted, profiles, is_one_profile=profile is not None)
+    return Contract(
+        package, tools, document["digest"], omitted, profiles, is_one_profile=profile is not None, reader=reader
+    )
 
 
 def _listed(names: Iterable[object]) -> str:

@@ -17,7 +17,7 @@ from .sizes import REQUEST_MEASURES, SCHEMA_MEASURES, excesses, sizes
 from .strict import close_objects, require_all, simplify
 from .targets import REFUSED, TARGETS, Target
 
-__all__ = ["EXPORT_TARGETS", "Export", "Refusal", "export_tools", "original_name"]
+__all__ = ["EXPORT_TARGETS", "Export", "Refusal", "export_tools", "original_name", "schema_for"]
 
 _FAULTS = {
     "open_object": "takes arbitrary keys, which a strict mode cannot express (use a list of key and value objects)",
@@ -149,6 +149,14 @@ def export_tools(tools: Iterable[ToolSpec], target: str, *, strict: bool = False
     if api == "gemini" and export.tools:
         export.tools = [{"functionDeclarations": export.tools}]
     return export
+
+
+def schema_for(spec: ToolSpec, rules: str) -> Json | None:
+    """Return the input schema that an export sends under a target's rules. None if it has none or refuses the tool."""
+    try:
+        return _fitted(spec.input_schema, TARGETS[rules])[0] if rules in TARGETS else None
+    except (Unfit, RecursionError):
+        return None
 
 
 def _for_mcp(spec: ToolSpec) -> ToolSpec:

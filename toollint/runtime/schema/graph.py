@@ -22,6 +22,10 @@ class Node:
 
     keywords: Json = field(default_factory=dict)
     children: dict[Slot, "Node"] = field(default_factory=dict)
+    source: Any = None
+    """The schema that it was read from."""
+    written: Json = field(default_factory=dict)
+    """Its keywords as they were written, with those of the schema that it points to."""
 
     def under(self, keyword: str) -> dict[Any, "Node"]:
         return {key: child for (name, key), child in self.children.items() if name == keyword}
@@ -85,13 +89,14 @@ def read_graph(schema: Any) -> list[Node]:
 
     def node_of(part: Any) -> Node:
         if id(part) not in nodes:
-            nodes[id(part)] = Node()
+            nodes[id(part)] = Node(source=part)
             queue.append((part, nodes[id(part)]))
         return nodes[id(part)]
 
     root = node_of(schema)
     for part, node in queue:
-        for keyword, value in _followed(part, schema).items():
+        node.written = _followed(part, schema)
+        for keyword, value in node.written.items():
             slots = _slots(keyword, value)
             node.children |= {slot: node_of(child) for slot, child in slots.items()}
             if not slots or keyword == "properties":
