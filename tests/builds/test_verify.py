@@ -64,6 +64,19 @@ def test_the_wheel_alone_is_enough(verify, files):
     assert "only by hash: ping" in output
 
 
+@pytest.mark.parametrize("is_from_0_2", [True, False])
+def test_only_a_contract_from_0_2_may_lack_a_markers_output_schema(verify, files, is_from_0_2):
+    document = json.loads(files[CONTRACT])
+    assert next(each for each in document["tools"] if each["name"] == "find_order").pop("outputSchema")
+    if is_from_0_2:
+        del document["scan"]["scripts"]
+    record = next(name for name in files if name.endswith("/RECORD"))
+    status, output = verify(
+        {CONTRACT: stored.dumps(stored.new_document(document["tools"], document["scan"])), record: ""}
+    )
+    assert (status == 0, "outputSchema" in output) == (is_from_0_2, not is_from_0_2), output
+
+
 def test_other_files_of_the_same_name_do_not_count(verify):
     foreign = stored.dumps(stored.new_document([{"name": "other", "inputSchema": {}}], {}))
     assert verify({"shop/data/tools.json": "[1]", "shop/vendor/tools.json": foreign})[0] == 0

@@ -3,7 +3,6 @@
 The calls come from the command line, or from a short script, where a real agent would take them from its model.
 """
 
-import json
 import sys
 
 import toollint_runtime
@@ -15,15 +14,6 @@ SCRIPT = [
 ]
 
 
-def answer(contract: toollint_runtime.Contract, name: str, text: str) -> str:
-    """Return what goes back to the model: the tool's result, or what was wrong with the call."""
-    try:
-        arguments = contract.validate(name, text)
-    except toollint_runtime.InvalidArguments as error:
-        return str(error)
-    return json.dumps(contract.resolve(name)(**arguments))
-
-
 def main(words: list[str]) -> None:
     if len(words) % 2:
         sys.exit("Usage: python -m pantry_agent [TOOL JSON]...")
@@ -31,7 +21,7 @@ def main(words: list[str]) -> None:
     tools = contract.export("anthropic")  # For client.messages.create(tools=tools, ...).
     print("Tools:", ", ".join(tool["name"] for tool in tools))
     for name, text in list(zip(words[::2], words[1::2], strict=True)) or SCRIPT:
-        print(f"\n> {name} {text}\n{answer(contract, name, text)}")
+        print(f"\n> {name} {text}\n{contract.reply(name, text).text}")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,11 @@ def store_groceries(groceries: list[Ingredient], shelf: Shelf = "cupboard") -> N
         foods[item["name"]] = foods.get(item["name"], 0) + item["grams"]
 
 
-@tool(name="list_shelf", description="List the food on one shelf, with the grams left of each.")
+@tool(
+    name="list_shelf",
+    description="List the food on one shelf, with the grams left of each.",
+    annotations={"readOnlyHint": True},
+)
 def contents(shelf: Annotated[Shelf, "The shelf to look at."]) -> dict[str, int]:
     return dict(GRAMS_BY_SHELF[shelf])
 

@@ -1,4 +1,4 @@
-"""Arguments that `validate` accepts reach the function as their types, or raise `InvalidArguments`, and nothing else."""
+"""Arguments that `validate` accepts reach the function typed, or raise `InvalidArguments`, and nothing else."""
 
 import json
 import random

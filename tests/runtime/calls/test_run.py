@@ -93,6 +93,22 @@ def logged(function):
 @logged
 async def wrapped(day: date): return day
 
+def with_db(function):
+    @functools.wraps(function)
+    def wrapper(*args, **kwargs): return function("opened", *args, **kwargs)
+    return wrapper
+
+def careless(function):
+    return lambda *args, **kwargs: function(*args, **kwargs)
+
+@tool
+@with_db
+def supplied(db, day: date): return db, day
+
+@careless
+@tool
+def unwrapped(day: date): return day
+
 class Refund(Tool):
     name = "refund"
     def __init__(self, till): self.till = till
@@ -141,6 +157,11 @@ def test_hidden_and_positional_parameters(desk, call):
     assert call("scale", {"value": 3}, bound)[3] is module.NOTHING
     with pytest.raises(ToolNotResolvable, match=r"bind\(db=\.\.\.\)"):
         call("scale", {"value": 3})
+
+
+def test_a_decorator_may_supply_a_parameter_or_hide_the_signature(call):
+    assert call("supplied", {"day": "2030-05-06"}) == ("opened", date(2030, 5, 6))
+    assert call("unwrapped", {"day": "2030-05-06"}) == date(2030, 5, 6)
 
 
 def test_instances(desk, call):

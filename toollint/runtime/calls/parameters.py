@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property
+from types import MethodType
 from typing import TYPE_CHECKING, Any, get_args
 
 from ..errors import ToolNotResolvable
@@ -26,8 +27,10 @@ class Parameters:
 
     def __init__(self, spec: ToolSpec, function: Callable[..., Any]) -> None:
         self._tool = spec.name
-        self._function = getattr(function, "__func__", function)
-        signature = inspect.signature(function)
+        declaring = _declaring(function)
+        self._is_wrapped = declaring is not function or hasattr(function, "__wrapped__")
+        self._function = getattr(declaring, "__func__", declaring)
+        signature = inspect.signature(declaring)
         self._returns = signature.return_annotation
         declared = signature.parameters.values()
         self._positional = [each for each in declared if each.kind is each.POSITIONAL_ONLY]
@@ -53,8 +56,9 @@ class Parameters:
         shown = {each.name for each in self._shown.values()}
         self._hidden = [each for each in named if each.name not in shown]
         self._required = {key for key, each in self._shown.items() if each.default is each.empty}
-        if self._rest is None and (lost := properties.keys() - self._shown.keys()):
-            raise self._refusal(f"its function has no parameter `{min(lost)}`. Build and install the package again")
+        if lost := properties.keys() - self._shown.keys():
+            remedy = "Use functools.wraps in its decorators or, if the source changed, install the package again"
+            raise self._refusal(f"its function has no parameter `{min(lost)}`. {remedy}")
 
     def _typed(self, parameter: _Parameter) -> _Parameter:
         try:
@@ -81,7 +85,8 @@ class Parameters:
         if taken := [key for key in arguments if key not in self._shown and (key in self._names or not self._rest)]:
             raise invalid(called, [((key,), "is not accepted. Leave it out.") for key in taken])
         values = self._converted(arguments, called) | hidden
-        return [values.pop(each.name, each.default) for each in self._positional], values
+        positional = (values.pop(each.name, each.default) for each in self._positional)
+        return [each for each in positional if each is not _Parameter.empty], values
 
     def _supplied(self, bound: Mapping[str, object]) -> Json:
         values = {}
@@ -91,7 +96,7 @@ class Parameters:
                 values[name] = bound[name]
             elif field and not field.is_required():
                 values[name] = field.get_default(call_default_factory=True, validated_data={})
-            elif field or parameter.default is parameter.empty:
+            elif (field or parameter.default is parameter.empty) and not self._is_wrapped:  # A wrapper may supply it.
                 raise self._refusal(f"`{name}` is hidden from the model. Give it with contract.bind({name}=...)")
         return values
 
@@ -148,6 +153,19 @@ class Parameters:
 
     def _refusal(self, cause: str) -> ToolNotResolvable:
         return ToolNotResolvable(f"Cannot call {self._tool!r}: {cause}.")
+
+
+def _declaring(function: Any) -> Any:
+    """Look inside a decorator that passes on `*args` and `**kwargs` without `functools.wraps`."""
+    kinds = {each.kind for each in inspect.signature(function).parameters.values()}
+    if _Parameter.VAR_KEYWORD not in kinds or kinds - {_Parameter.VAR_POSITIONAL, _Parameter.VAR_KEYWORD}:
+        return function
+    wrapper = inspect.unwrap(getattr(function, "__func__", function))
+    held = inspect.getclosurevars(wrapper).nonlocals.values() if inspect.isfunction(wrapper) else ()
+    inner = [each for each in held if inspect.isfunction(each) and each is not wrapper]
+    if len(inner) != 1:
+        return function
+    return _declaring(MethodType(inner[0], function.__self__) if inspect.ismethod(function) else inner[0])
 
 
 def _is_field(value: object) -> bool:
