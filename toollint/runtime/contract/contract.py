@@ -309,7 +309,7 @@ def load(package: str, *, toolset: str | None = None, profile: str | None = None
         UnknownToolset: The package has no such toolset.
         UnknownProfile: The package, or the chosen toolset, has no such capture profile.
     """
-    # Deferred, so that a module that only uses the markers does not pay for importlib.resources.
+    # Deferred, so that a module that only uses the markers does not pay for pathlib and hashlib.
     from .locate import find_contract
     from .stored import editable_record
 

@@ -1,16 +1,20 @@
 """Find the contract of an installed package, without running the package."""
 
-import importlib.resources
+from __future__ import annotations
+
 import importlib.util
 import sys
 from collections.abc import Iterator
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.resources.abc import Traversable
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import ContractNotFound
 from ..spec import Json
 from .stored import EDITABLE_FOLDER, FILE_NAME, loads
+
+if TYPE_CHECKING:
+    from importlib.resources.abc import Traversable
 
 
 def find_contract(package: str) -> tuple[Json, Traversable]:
@@ -67,7 +71,11 @@ def _folders(spec: ModuleSpec) -> list[Traversable]:
     if spec.submodule_search_locations is None:
         return []
     if spec.origin is not None:
-        return [importlib.resources.files(importlib.util.module_from_spec(spec))]
+        if type(spec.loader) is SourceFileLoader:  # A plain folder needs no importlib.resources, a slow import.
+            return [Path(spec.origin).parent]
+        from importlib.resources import files
+
+        return [files(importlib.util.module_from_spec(spec))]
     # importlib.resources refuses a namespace package if one of its portions is zipped or editable.
     return [folder for location in spec.submodule_search_locations for folder in _open_folder(location)]
 
