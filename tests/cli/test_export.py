@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from toollint import ToolSpec
+
 
 def listed(name, toolset, **properties):
     schema = {"type": "object", "properties": properties}
@@ -34,3 +36,23 @@ def test_options_that_cannot_be_met(shell, options):
     shell.write({"list.json": [listed("level", "pond")]})
     result = shell.run("export", "list.json", "--to", *options)
     assert (result.exit_code, result.stdout) == (2, "")
+
+
+def test_repeated_names_can_be_prefixed_and_descriptions_overridden(shell):
+    bare = {"name": "level", "description": "Go.", "inputSchema": {"type": "object"}}
+    shell.write({"list.json": [listed("level", "koi pond"), listed("drain", "koi pond")], "tank.json": [bare]})
+    command = ("export", "list.json", "tank.json", "--prefix-repeated", "--to")
+    assert "There is no toollint.overrides.yaml" in shell.run(*command, "mcp", "--overrides").stderr
+    assert shell.run(*command, "contract").exit_code == 2
+    shell.write({"toollint.overrides.yaml": "koi pond:\n  level: Read the level.\n"})
+    contract = [ToolSpec.from_mcp(each) for each in json.loads(shell.run(*command, "mcp").stdout)["tools"]]
+    assert [(spec.name, spec.toolset, spec.own_name, spec.description) for spec in contract] == [
+        ("koi_pond_level", "koi pond", "level", "Go."),
+        ("drain", "koi pond", "drain", "Go."),
+        ("tank_level", "tank", "level", "Go."),
+    ]
+    tools = json.loads(shell.run(*command, "anthropic", "--overrides", "--only", "level").stdout)
+    assert {tool["name"]: tool["description"] for tool in tools} == {
+        "koi_pond_level": "Read the level.",
+        "tank_level": "Go.",
+    }

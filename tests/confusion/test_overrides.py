@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from toollint import Tool, ToolSpec, apply_overrides, tool
+from toollint import Contract, Tool, ToolSpec, apply_overrides, tool
 from toollint.confusion.overrides_file import Override, fingerprint, load_overrides, save_overrides
 from toollint.core.errors import InputError
+from toollint.sources import MergedSource
 
 FIND = ToolSpec("find", "Old text.", toolset="shop")
 
@@ -130,3 +131,20 @@ def test_comments_stay_where_they_were_and_outlive_their_entries(newline):
     assert load_overrides() == []
     kept = {line.removeprefix("# ") for line in file.read_text().splitlines() if line.startswith("#")}
     assert kept == {"Reviewed in spring.", "the till", "Too vague upstream.", "folded", "flow", "The end."}
+
+
+@pytest.mark.parametrize("target", ["mcp", "openai", "openai-responses", "anthropic", "gemini", "bedrock"])
+@pytest.mark.parametrize("other", ["rest", "beds_dig"])
+def test_dicts_keep_their_shape(target, other):
+    specs = [ToolSpec("beds.dig", "Old text.", toolset="plot"), ToolSpec(other, "Old text.", toolset="plot")]
+    save_overrides([Override.of(specs[0], "New text.")])
+    tools = [*Contract.from_tools(specs).export(target), {"type": "web_search"}]
+    assert apply_overrides(tools) == [*Contract.from_tools(apply_overrides(specs)).export(target), tools[-1]]
+    assert "New text." in str(apply_overrides(tools))
+    assert "New text." not in str(tools)
+
+
+def test_a_prefixed_tool_takes_its_own_servers_override():
+    save_overrides([Override.of(FIND, "New text.")])
+    merged = MergedSource([FIND], [FIND], prefixes=["a_", "b_"], toolsets=[None, "mall"])
+    assert texts(*merged.tools()) == ["New text.", "Old text."]

@@ -2,7 +2,9 @@
 
 import difflib
 import json
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import click
 
@@ -15,6 +17,7 @@ from toollint.output.text import printable
 from toollint.runtime.contract.stored import dumps
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 from toollint.runtime.profiles import is_in_profile, profile_names
+from toollint.runtime.spec import prefixed
 from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknown_types
 
 
@@ -31,9 +34,18 @@ from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknow
 @click.option("--toolset", metavar="NAME", help="Export only this toolset.")
 @click.option("--profile", metavar="NAME", help="Export only what this capture profile serves.")
 @click.option("--only", metavar="NAME", multiple=True, help="Export only this tool; repeat for several.")
+@click.option("--overrides", is_flag=True, help="Use the descriptions in the overrides file that `fix` writes.")
+@click.option("--prefix-repeated", is_flag=True, help="Start each name that toolsets share with its toolset's name.")
 @options.servers
 def command(
-    sources: tuple[str, ...], target: str, strict: bool, toolset: str | None, profile: str | None, only: tuple[str, ...]
+    sources: tuple[str, ...],
+    target: str,
+    strict: bool,
+    toolset: str | None,
+    profile: str | None,
+    only: tuple[str, ...],
+    overrides: bool,
+    prefix_repeated: bool,
 ) -> None:
     """Print the tools of each SOURCE as JSON, without linting them.
 
@@ -48,11 +60,16 @@ def command(
         raise click.UsageError("A contract holds every profile, so --profile does not apply.")
     if only and target == "contract":
         raise click.UsageError("A contract holds every tool, so --only does not apply.")
+    if (overrides or prefix_repeated) and target == "contract":
+        option = "--overrides" if overrides else "--prefix-repeated"
+        raise click.UsageError(f"A contract holds tools as their source has them, so {option} does not apply.")
     resolved = steps.gather(sources)
     catalog = resolved.catalog
     try:
         entries = catalog.entries if toolset is None else _in_toolset(catalog.entries, toolset)
         entries = entries if profile is None else _in_profile(entries, profile, catalog.capture)
+        entries = _told_apart(entries) if prefix_repeated else entries
+        entries = _overridden(entries) if overrides else entries
         entries = _named(entries, only) if only else entries
     except InputError:
         steps.remark_on(catalog.findings)  # What is missing may be what could not be read.
@@ -88,13 +105,38 @@ def _in_profile(entries: list[Entry], profile: str, capture: object) -> list[Ent
     ]
 
 
+def _overridden(entries: list[Entry]) -> list[Entry]:
+    from toollint.confusion.overrides_file import DEFAULT_PATH, TOOLTANGLE_PATH
+    from toollint.confusion.settings import load_eval_settings
+
+    file = load_eval_settings(Path()).overrides_file
+    if file is None and not (DEFAULT_PATH.exists() or TOOLTANGLE_PATH.exists()):
+        raise InputError(f"There is no {DEFAULT_PATH} in this folder. Run `toollint fix`, or leave out --overrides.")
+    specs = steps.with_overrides([entry.spec for entry in entries], file)
+    return [replace(entry, spec=spec) for entry, spec in zip(entries, specs, strict=True)]
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """Prefix each name that several servers use. A tool without a toolset takes its file's name as one."""
+    servers = [entry.spec.toolset or (entry.place and Path(entry.place.file).stem) or None for entry in entries]
+    users: dict[str, set[str | None]] = {}
+    for entry, server in zip(entries, servers, strict=True):
+        users.setdefault(entry.spec.name, set()).add(server)
+    return [
+        replace(entry, spec=prefixed(replace(entry.spec, toolset=server), re.sub(r"[^\w-]+", "_", server) + "_"))
+        if server and len(users[entry.spec.name]) > 1
+        else entry
+        for entry, server in zip(entries, servers, strict=True)
+    ]
+
+
 def _named(entries: list[Entry], names: tuple[str, ...]) -> list[Entry]:
-    known = [entry.spec.name for entry in entries]
+    known = [name for entry in entries for name in (entry.spec.name, entry.spec.own_name)]
     for name in names:
         if name not in known:
             nearest = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, n=1))
             raise InputError(f"There is no tool named {name!r}.{nearest}")
-    return [entry for entry in entries if entry.spec.name in names]
+    return [entry for entry in entries if entry.spec.name in names or entry.spec.own_name in names]
 
 
 def _print_export(entries: list[Entry], target: str, strict: bool) -> bool:

@@ -5,15 +5,12 @@ from pathlib import Path
 
 import click
 
-from toollint.cli import console, options, steps
+from toollint.cli import options, steps
 from toollint.cli.session import FREE_CALLS
-from toollint.confusion.apply_overrides import overridden, stale_notice
-from toollint.confusion.overrides_file import load_overrides
 from toollint.confusion.score import Score
 from toollint.confusion.settings import EvalSettings
 from toollint.confusion.subject import Subject, subject_of
 from toollint.core.errors import InputError
-from toollint.output.text import counted
 
 model = click.option("-m", "--model", metavar="PROVIDER:NAME", help="The model to test.  [default: the setting]")
 common = options.together(
@@ -41,11 +38,7 @@ def load_subject(sources: Sequence[str], settings: EvalSettings, overrides: bool
     specs = [entry.spec for entry in catalog.entries]
     # The setting also says where `fix` is to write, so the file need not exist yet.
     if overrides and (settings.overrides_file is None or Path(settings.overrides_file).exists()):
-        specs, stale = overridden(specs, load_overrides(settings.overrides_file))
-        for override in stale:
-            console.remark(stale_notice(override), label="warning")
-        if changed := sum(spec != entry.spec for spec, entry in zip(specs, catalog.entries, strict=True)):
-            console.remark(f"Applied {counted(changed, 'override')}.", label="note")
+        specs = steps.with_overrides(specs, settings.overrides_file)
     return subject_of(catalog, specs)
 
 

@@ -15,6 +15,7 @@ from toollint.core.errors import InputError
 from toollint.core.files import encode, write_atomically
 from toollint.core.findings import Finding, Place, Severity
 from toollint.output.text import counted, printable
+from toollint.runtime import ToolSpec
 from toollint.sources.reader import SourceContents
 from toollint.sources.resolve import STDIN, TIMEOUT, resolve, resolve_src, shown_source
 
@@ -87,3 +88,16 @@ def remark_on(findings: Iterable[Finding]) -> None:
 
 def _remark_at(place: Place | None, text: str, label: str) -> None:
     console.remark(printable(f"{place}: {text}" if place else text), label=label)
+
+
+def with_overrides(specs: list[ToolSpec], file: str | None) -> list[ToolSpec]:
+    """Apply an overrides file, or the default ones, and say what was applied and skipped."""
+    from toollint.confusion.apply_overrides import overridden, stale_notice
+    from toollint.confusion.overrides_file import load_overrides
+
+    applied, stale = overridden(specs, load_overrides(file))
+    for override in stale:
+        console.remark(stale_notice(override), label="warning")
+    if changed := sum(new != old for new, old in zip(applied, specs, strict=True)):
+        console.remark(f"Applied {counted(changed, 'override')}.", label="note")
+    return applied

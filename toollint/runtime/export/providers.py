@@ -166,7 +166,7 @@ def _for_mcp(spec: ToolSpec) -> ToolSpec:
 
 def _clash(namesakes: list[ToolSpec]) -> str:
     if not are_alternatives(namesakes):
-        return f"{len(namesakes)} tools have this name; choose one toolset, or rename them"
+        return f"{len(namesakes)} tools have this name; choose one toolset, or prefix them (--prefix-repeated)"
     names = ", ".join(map(repr, profile_names(namesakes)))
     return f"the profiles {names} do not share one definition; choose one with --profile, or with profile= in load()"
 

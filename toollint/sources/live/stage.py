@@ -17,7 +17,7 @@ from packaging.utils import canonicalize_name
 
 from toollint.scanner.frameworks import FRAMEWORKS
 from toollint.sources.live.inside.env_files import is_env_file_name
-from toollint.sources.live.listers.markers import DOCSTRING_READER
+from toollint.sources.live.listers.shared import SHARED_FILES
 from toollint.sources.live.witness import LocalDistribution
 
 INSIDE = "_toollint_inside"
@@ -80,7 +80,8 @@ class Stage:
 
     def add_listers(self) -> None:
         self._copy("listers", f"{INSIDE}/listers")
-        shutil.copy(DOCSTRING_READER, self.site / INSIDE / "listers")
+        for file in SHARED_FILES:
+            shutil.copy(file, self.site / INSIDE / "listers")
 
     def program_folders(self) -> list[str]:
         return [str(self.python.parent), *([str(self.python.parent / "Scripts")] if sys.platform == "win32" else [])]

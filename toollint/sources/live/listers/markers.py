@@ -3,26 +3,19 @@
 import functools
 import inspect
 import re
-import runpy
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Any
 
 from .listing import Json, Lister, Listing, NotListable, innermost, is_a
+from .shared import DOCSTRING_READER, names_in
 from .signatures import input_schema, output_schema
 
-DOCSTRING_READER = Path(__file__).parents[3] / "scanner" / "definition" / "docstrings.py"
-"""The scan's own, which needs only the standard library. Whoever copies this package puts that file in the copy."""
 _OPTIONS = ("title", "annotations", "toolset")
 _HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
 
-@functools.cache
-def _docstring_reader() -> Callable[[str | None], Any]:
-    copied = Path(__file__).with_name(DOCSTRING_READER.name)
-    names = runpy.run_path(str(copied if copied.exists() else DOCSTRING_READER))
-    reader: Callable[[str | None], Any] = names["read_docstring"]
-    return reader
+def _read_docstring(text: str | None) -> Any:
+    return names_in(DOCSTRING_READER)["read_docstring"](text)
 
 
 def _given(description: str) -> str:
@@ -60,7 +53,7 @@ def _extras(function: Any, title: object, annotations: Any, toolset: object) -> 
 
 def marked_function(function: Any, listing: Listing, *, is_closed: bool = True) -> None:
     named = function.func if isinstance(function, functools.partial) else function
-    docstring = _docstring_reader()(named.__doc__ if is_closed else inspect.getdoc(named))
+    docstring = _read_docstring(named.__doc__ if is_closed else inspect.getdoc(named))
     given = getattr(named, "__toollint_description__", None)
     name = getattr(named, "__toollint_name__", None) or named.__name__
     schema = _schema(function, docstring.parameters, is_closed=is_closed)
@@ -79,7 +72,7 @@ def marked_class(tool: Any, listing: Listing) -> None:
     cls = tool if isinstance(tool, type) else type(tool)
     if not isinstance(tool.name, str) or not isinstance(tool.description, str | None):
         raise NotListable("it has a name or description that only an instance knows. List an instance")
-    schema = _schema(tool.run, _docstring_reader()(tool.run.__doc__).parameters, is_closed=True)
+    schema = _schema(tool.run, _read_docstring(tool.run.__doc__).parameters, is_closed=True)
     extras = _extras(tool.run, **{each: getattr(cls, each, None) for each in _OPTIONS})
     listing.add(tool.name or cls.__name__, _given(tool.description or ""), schema, tool, **extras)
 
