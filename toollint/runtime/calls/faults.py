@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import Any
 
 from ..errors import suggestion
-from .formats import FORMATS
 
 Fault = tuple[tuple[str | int, ...], str]
 
@@ -58,6 +57,8 @@ def _wording(error: Any) -> str:
     if keyword in ("minimum", "maximum") and error.schema.get(f"exclusive{keyword.title()}") is True:
         keyword = f"exclusive{keyword.title()}"  # Draft 4's spelling.
     if keyword == "format":
+        from .formats import FORMATS  # It loads jsonschema, which `check` can do without.
+
         return f"must be {FORMATS[rule][1]}, not {shown(value)}"
     if keyword in _RULES:
         return _RULES[keyword].format(rule=shown(rule, 400), value=shown(value))
