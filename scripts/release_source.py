@@ -97,7 +97,8 @@ _UNREAD = ModuleOutline({ANY})
 @cache
 def _outline(source: bytes, module: str, package: str) -> ModuleOutline:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
             tree = ast.parse(source)
     except SyntaxError:
         return _UNREAD

@@ -3,9 +3,14 @@
 setuptools loads it for every project in the environment, so this module stays small and imports nothing of ours.
 """
 
-import tomllib
+import sys
 from pathlib import Path
 from typing import Any
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 # These may run setuptools in the project's folder to compile an extension, but the wheel is not setuptools' own.
 _OTHER_BACKENDS = ("flit", "hatchling", "maturin", "mesonpy", "pdm", "poetry", "toollint", "uv_build")

@@ -9,7 +9,18 @@ import sysconfig
 
 import pytest
 
-from tests.hooks.projects import FIND_ORDER, JSON_TOOL, SHOP, UNDESCRIBED, build, make_project, run, tree, write
+from tests.hooks.projects import (
+    FIND_ORDER,
+    JSON_TOOL,
+    SHOP,
+    UNDESCRIBED,
+    build,
+    make_project,
+    python_running,
+    run,
+    tree,
+    write,
+)
 from toollint.builds.archives import record_hash
 from toollint.builds.backends.wrapped import WRAPPED
 from toollint.builds.init import plan_init
@@ -31,7 +42,7 @@ def wrapped(root, kind="wheel"):
     out = root.parent / f"out-{os.urandom(4).hex()}"
     script = f"import toollint.backend as backend\nbackend.build_{kind}({str(out)!r})"
     path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    return run([sys.executable, "-P", "-c", script], root, out, PATH=path)
+    return run(python_running(script), root, out, PATH=path)
 
 
 @pytest.fixture(scope="module")

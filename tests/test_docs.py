@@ -8,9 +8,8 @@ import shlex
 import shutil
 import subprocess
 import sys
-import tomllib
 import zipfile
-from contextlib import chdir, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -23,6 +22,7 @@ import toollint.runtime
 from toollint.builds.pipeline import validate_project
 from toollint.cli import COMMANDS, main
 from toollint.confusion.settings import EvalSettings, load_eval_settings
+from toollint.core.backports import tomllib
 from toollint.core.config import Settings, load_settings
 
 REPOSITORY = Path(__file__).parents[1]
@@ -80,7 +80,8 @@ def prepared(tmp_path_factory):
     project, site = root / "project", root / "site"
     shutil.copytree(REPOSITORY / "examples/tide-server", project)
     shutil.copytree(REPOSITORY / "examples/tide-server", project / "packages/tides")
-    with chdir(project):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(project)
         wheel = project / "dist" / build_wheel("dist")
     shutil.copy(wheel, project / "last-release.whl")
     with zipfile.ZipFile(wheel) as archive:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.hooks.projects import SHOP, run, write
+from tests.hooks.projects import SHOP, python_running, run, write
 from toollint.builds.backends.wrapped import WRAPPED
 from toollint.builds.init import plan_init
 
@@ -43,6 +43,6 @@ def test_an_isolated_editable_install_has_its_contract(tmp_path, name):
         ["uv", "pip", "install", "-p", sys.executable, "--target", tmp_path / "site", "-e", root], check=True
     )
     load = "import site, toollint; site.addsitedir('site'); print(toollint.load('shop').tools[0].name)"
-    assert run([sys.executable, "-P", "-c", load], tmp_path, root).output.strip() == "find_order"
+    assert run(python_running(load), tmp_path, root).output.strip() == "find_order"
     (root / "src/shop/tools.json").unlink()
-    assert run([sys.executable, "-P", "-c", load], tmp_path, root).output.strip() == "find_order"
+    assert run(python_running(load), tmp_path, root).output.strip() == "find_order"

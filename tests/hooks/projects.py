@@ -99,6 +99,11 @@ class Build:
             assert phrase in self.output
 
 
+def python_running(script):
+    """Return the like of `python -P -c script`, which Python 3.10 lacks."""
+    return [sys.executable, "-c", f"import sys; sys.path[:] = filter(None, sys.path)\n{script}"]
+
+
 def run(command, root, out, **environment):
     done = subprocess.run(
         list(map(str, command)),
@@ -117,4 +122,4 @@ def build(root, backend, kind="wheel", *, config=None, before="", **environment)
     out = root.parent / f"out-{os.urandom(4).hex()}"
     out.mkdir()
     script = f"{before}\nimport {BACKENDS[backend]} as backend\nbackend.build_{kind}({str(out)!r}, {config!r})"
-    return run([sys.executable, "-P", "-c", script], root, out, **environment)
+    return run(python_running(script), root, out, **environment)

@@ -6,7 +6,17 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from tests.hooks.projects import FIND_ORDER, JSON_TOOL, SHOP, UNDESCRIBED, build, make_project, run, write
+from tests.hooks.projects import (
+    FIND_ORDER,
+    JSON_TOOL,
+    SHOP,
+    UNDESCRIBED,
+    build,
+    make_project,
+    python_running,
+    run,
+    write,
+)
 from toollint import ContractStale, load
 from toollint.cli import main
 
@@ -29,7 +39,7 @@ def install(result, site):
 
 def evaluate(site, expression):
     script = f"import importlib.resources, site, toollint; site.addsitedir({str(site)!r}); print({expression})"
-    return run([sys.executable, "-P", "-c", script], site, site).output.strip()
+    return run(python_running(script), site, site).output.strip()
 
 
 @pytest.mark.parametrize("mode", MODES)

@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tarfile
-import tomllib
 import zipfile
 from importlib.metadata import version
 from pathlib import Path
@@ -16,6 +15,7 @@ import pytest
 from packaging.version import Version
 
 from toollint.builds.init.origin import runtime_requirement
+from toollint.core.backports import tomllib
 
 REPOSITORY = Path(__file__).parents[2]
 DEPENDENCIES = ("jsonschema", "pydantic", "referencing", "regex", "typing-extensions")

@@ -2,12 +2,12 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from toollint.builds.backends.prediction import backend_of
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, is_wrapper
+from toollint.core.backports import ignoring_warnings
 from toollint.core.pyproject import build_requires, read_pyproject, requirement_name, table
 from toollint.scanner.inputs import Requirements, SourceFile
 
@@ -60,7 +60,7 @@ def _our_imports(module: SourceFile) -> Iterable[tuple[str, int]]:
         source = module.read()
         if b"toollint" not in source:
             return
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             tree = ast.parse(source)
     except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
         return  # The scan reports these.

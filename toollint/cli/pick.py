@@ -50,7 +50,8 @@ def command(
     resolved = steps.gather(sources)
     tools = [entry.spec for entry in steps.with_one_definition_each(resolved.catalog).entries]
     setting = resolved.settings.embedder if resolved.settings else None
-    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
         picker = ToolPicker(tools, embedder=embedder or setting or AUTO, examples=queries)
     for warning in caught:
         console.remark(str(warning.message), label="warning")

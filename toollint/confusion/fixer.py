@@ -6,11 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 
 from toollint.confusion.queries import Query
 from toollint.confusion.score import CallVerdict, GradedAnswer, Score
 from toollint.confusion.statistics import ALPHA, mcnemar
+from toollint.core.backports import StrEnum
 from toollint.fixes.prose import Frame, split, squeezed
 from toollint.runtime import ToolSpec
 

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from toollint.confusion.queries import Query
 from toollint.confusion.statistics import wilson
+from toollint.core.backports import StrEnum
 from toollint.runtime import ToolSpec
 
 if TYPE_CHECKING:

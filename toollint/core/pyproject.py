@@ -5,16 +5,16 @@ Other tools check their own tables, so `table` and `strings` treat a value of th
 
 import os
 import re
-import tomllib
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from toollint.core.backports import tomllib
 from toollint.core.errors import InputError
 from toollint.core.files import read_text, shown_path
 
 # tomllib's time and memory grow with the square of the parts in a dotted key.
-_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*+[\w"'-]++[ \t]*+){128}""")
+_ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*[\w"'-]+[ \t]*){128}""")
 _MOST_FOR_TOMLKIT = 200_000
 
 
@@ -39,7 +39,7 @@ def read_toml(path: Path, remedy: str = "Correct the syntax there.") -> dict[str
 def parse_toml(text: str) -> dict[str, Any]:
     """Read TOML 1.0, or else 1.1, which uv takes. A fault is reported in tomllib's words."""
     try:
-        return tomllib.loads(text)
+        return dict(tomllib.loads(text))
     except tomllib.TOMLDecodeError:
         if len(text) < _MOST_FOR_TOMLKIT:
             import tomlkit  # Slow to import, and to run.

@@ -4,9 +4,9 @@ import ast
 import io
 import re
 import tokenize
-import warnings
 from collections.abc import Iterator
 
+from toollint.core.backports import ignoring_warnings
 from toollint.core.files import encode, strip_bom
 from toollint.fixes.prose import split, squeezed
 from toollint.scanner.evaluator.parsing import parse
@@ -112,7 +112,7 @@ def _text(node: ast.AST) -> str | None:
 
 def _value(source: str) -> str | None:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             return _text(ast.parse(source, mode="eval").body)
     except (SyntaxError, ValueError):
         return None

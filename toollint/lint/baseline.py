@@ -78,14 +78,14 @@ class Baseline:
         spare: dict[tuple[str, ...], list[Known]] = defaultdict(list)
         for known in +unused:
             if known.about and known.rule in _OF_TOTALS:
-                spare[known.rule, *known.about].append(known)
+                spare[(known.rule, *known.about)].append(known)
             for tool in known.tools or ("",):
                 spare[known.rule, known.parameter, tool].append(known)
         new = []
         for finding in inexact:
             known = Known.of(finding)
             key = known.rule, known.parameter, min(known.tools, default="")
-            candidates = [] if finding.check in FIXED_RULES else spare[key] + spare[known.rule, *known.about]
+            candidates = [] if finding.check in FIXED_RULES else spare[key] + spare[(known.rule, *known.about)]
             if wider := next((each for each in candidates if unused[each] and each.covers(known)), None):
                 unused[wider] -= 1
             else:

@@ -1,11 +1,11 @@
 import itertools
-import tomllib
 
 import pytest
 from click.testing import CliRunner
 
 from toollint.builds.init import origin, plan_init
 from toollint.cli import main
+from toollint.core.backports import tomllib
 from toollint.core.errors import InputError
 
 HATCH = '[build-system]\nrequires = ["hatchling"]\nbuild-backend = "hatchling.build"\n'

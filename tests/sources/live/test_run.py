@@ -9,7 +9,7 @@ import textwrap
 import time
 import venv
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -219,7 +219,7 @@ def test_the_environment_is_clean_and_the_second_run_differs(tmp_path, monkeypat
 
 @pytest.mark.parametrize("hour", range(24))
 def test_the_second_zone_has_another_date(hour):
-    now = datetime(2025, 6, 15, hour, 59, tzinfo=UTC)
+    now = datetime(2025, 6, 15, hour, 59, tzinfo=timezone.utc)
     assert now.astimezone(ZoneInfo(zone_with_another_date(now))).date() != now.date()
 
 

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from toollint.builds.shipment import Metadata, Shipment, ShippedFile
+from toollint.core.backports import python_command
 from toollint.core.errors import InputError
 
 
@@ -94,7 +94,7 @@ def predicted_shipment(root: Path) -> Iterator[Shipment]:
     """List the wheel's files when no wheel is being built. This runs `setup.py`, in a process of its own."""
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
         probe = subprocess.run(
-            [sys.executable, "-B", "-P", "-m", "toollint.builds.backends.setuptools_probe", scratch],
+            [*python_command("toollint.builds.backends.setuptools_probe"), scratch],
             cwd=root,
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -18,7 +18,9 @@ from toollint.core.errors import InputError
 from toollint.core.pyproject import read_pyproject
 
 _BUILD = """
-import importlib, json, sys
+import sys
+sys.path[:] = filter(None, sys.path)  # No file of the project's may shadow an import.
+import importlib, json
 try:
     importlib.import_module(sys.argv[1]).build_wheel(sys.argv[2], json.loads(sys.argv[3]))
 except Exception as error:
@@ -35,7 +37,7 @@ def trial_shipment(root: Path, backend: str, config: Mapping[str, Any] | None = 
     was_there = litter.exists()
     with tempfile.TemporaryDirectory(prefix="toollint-") as out:
         done = subprocess.run(
-            [sys.executable, "-B", "-P", "-c", _BUILD, backend, out, json.dumps(config)],
+            [sys.executable, "-B", "-c", _BUILD, backend, out, json.dumps(config)],
             cwd=root,
             env={**os.environ, "PATH": path},
             stdin=subprocess.DEVNULL,

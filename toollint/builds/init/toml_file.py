@@ -3,7 +3,6 @@
 import functools
 import operator
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, cast
 
 import tomlkit
 
+from toollint.core.backports import tomllib
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, strip_bom
 from toollint.core.pyproject import parse_toml, read_toml

@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from toollint.core.backports import TryStar
+
 CALLED = "()"
 """The step of a path that stands for a call: `("mcp", "Server", "()")` is a server."""
 Chain = tuple[str, ...]
@@ -118,7 +120,7 @@ class Outline:
                 inner = _under(test, guards)
                 self._block(body, namespace, guards if is_main else inner)
                 self._block(orelse, namespace, inner)
-            case ast.Try() | ast.TryStar():
+            case ast.Try() | TryStar():
                 tried = replace(guards, caught=guards.caught | _caught(node))
                 self._block(node.body, namespace, tried)
                 self._block(node.orelse, namespace, tried if _has_import(node) else guards)
@@ -231,11 +233,11 @@ def _under(test: ast.expr, guards: Guards) -> Guards:
     return Guards(guards.function, True, _ERRORS if is_probe else guards.caught)
 
 
-def _has_import(node: ast.Try | ast.TryStar) -> bool:
+def _has_import(node: ast.Try | TryStar) -> bool:
     return any(isinstance(each, ast.Import | ast.ImportFrom) for each in node.body)
 
 
-def _caught(node: ast.Try | ast.TryStar) -> frozenset[str]:
+def _caught(node: ast.Try | TryStar) -> frozenset[str]:
     """A handler that ends by raising or exiting only rewords the failure."""
     recovering = (each for each in node.handlers if not _gives_up(each.body[-1]))
     return frozenset().union(*(_errors(each.type) for each in recovering))

@@ -4,14 +4,16 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 
-_TOKENS = re.compile(
+import regex
+
+_TOKENS = regex.compile(
     r"""(?P<keyword>\w++)\s*+=(?!=)|\w++|(?P<open>[(\[{])|(?P<close>[)\]}])|\#.*"""
     r"""|(?P<quote>"{3}|'{3}|"|')(?s:\\.|[^\\])*?(?P=quote)"""
 )
-_RECEIVER = re.compile(r"(\w+|\))\s*\Z")
+_RECEIVER = regex.compile(r"(\w+|\))\s*\Z")
 _TYPE = r"""\s*+["']?(?:Optional\[)?(?:\w++\.)*+(\w++)"""
-_GIVEN = re.compile(rf"(?: *:{_TYPE}[^=\n,)]*+)?(?: *=[ (]*+\s*+(?:\w++\.)*+(\w++))?")
-_RETURNED = re.compile(rf"\((?:(?!def )[^>]){{0,5000}}+(?<=-)>{_TYPE}")
+_GIVEN = regex.compile(rf"(?: *:{_TYPE}[^=\n,)]*+)?(?: *=[ (]*+\s*+(?:\w++\.)*+(\w++))?")
+_RETURNED = regex.compile(rf"\((?:(?!def )[^>]){{0,5000}}+(?<=-)>{_TYPE}")
 _MAX_CALL = 20_000
 _MAX_HOPS = 3
 

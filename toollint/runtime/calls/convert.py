@@ -109,17 +109,19 @@ def _admit_typed_dicts(hints: Iterable[Any], seen: set[object]) -> None:
             continue
         seen.add(cls)
         if dataclasses.is_dataclass(cls) or issubclass(cls, dict | tuple):
-            fields = typing.get_type_hints(cls, include_extras=True)
+            fields = typing_extensions.get_type_hints(cls, include_extras=True)
             _admit_typed_dicts(fields.values(), seen)
             if typing.is_typeddict(cls):
                 _give_twin(cls, fields)
 
 
 def _give_twin(cls: Any, fields: dict[str, Any]) -> None:
-    optional: Any = typing.NotRequired
+    optional: Any = typing_extensions.NotRequired
     generic: Any = typing.Generic
     annotations = {
-        name: optional[hint] if name in cls.__optional_keys__ and get_origin(hint) is not typing.Required else hint
+        name: optional[hint]
+        if name in cls.__optional_keys__ and get_origin(hint) is not typing_extensions.Required
+        else hint
         for name, hint in fields.items()
     }
     body = {key: value for key, value in vars(cls).items() if key in ("__module__", "__doc__", "__pydantic_config__")}

@@ -6,10 +6,10 @@ on the next. They also demand a time zone, which the schema of Python's `datetim
 
 import datetime
 import ipaddress
-import re
 from collections.abc import Callable
 from functools import partial
 
+import regex
 from jsonschema import FormatChecker
 
 _TIME = r"([01]\d|2[0-3]):[0-5]\d(:([0-5]\d|60)(\.\d+)?)?(Z|[+-]([01]\d|2[0-3]):?[0-5]\d)?"
@@ -24,7 +24,7 @@ _URI = r"[a-z][a-z\d+.-]*+:[^\x00-\x20]*+"
 
 
 def _shaped(pattern: str) -> Callable[[str], object]:
-    return lambda text: re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)
+    return lambda text: regex.fullmatch(pattern, text, regex.ASCII | regex.IGNORECASE)
 
 
 def _is_date(text: str) -> object:

@@ -2,14 +2,19 @@
 
 import csv
 import json
+import sys
 from collections.abc import Iterator
 from importlib import metadata
-from importlib.resources.abc import Traversable
 from typing import cast
 
 from ..errors import ContractError, ContractNotFound
 from .locate import find_contract
 from .stored import EDITABLE_FOLDER, FILE_NAME, is_contract
+
+if sys.version_info >= (3, 11):
+    from importlib.resources.abc import Traversable
+else:
+    from importlib.abc import Traversable
 
 _SPARE = f".dist-info/extra_metadata/{EDITABLE_FOLDER}/"
 

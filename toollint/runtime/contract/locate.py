@@ -14,7 +14,10 @@ from ..spec import Json
 from .stored import EDITABLE_FOLDER, FILE_NAME, loads
 
 if TYPE_CHECKING:
-    from importlib.resources.abc import Traversable
+    if sys.version_info >= (3, 11):
+        from importlib.resources.abc import Traversable
+    else:
+        from importlib.abc import Traversable
 
 
 def find_contract(package: str) -> tuple[Json, Traversable]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ..schema import COMBINATORS, Subschema, cycle_in
 
 _TYPING = frozenset({"type", "enum", "const", "$ref", "$dynamicRef", *COMBINATORS})
-_PATTERN_PIECE = re.compile(r"\\k<|\\.|\[(?:\\.|[^\]\\])*+\]?|\(\?(?:<?[=!]|P=)", re.DOTALL)
+_PATTERN_PIECE = re.compile(r"\\k<|\\.|\[(?:\\.|[^\]\\])*\]?|\(\?(?:<?[=!]|P=)", re.DOTALL)
 _PATTERN_FEATURES = {
     "lookaround": (re.compile(r"\(\?<?[=!]"), "lookaround"),
     "backreference": (re.compile(r"\\[1-9]|\\k<|\(\?P="), "a backreference"),

@@ -10,7 +10,7 @@ from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.evaluator.values import Site
 
 _COMPUTED_IMPORT = rb"import_module|__import__|pkgutil|runpy|importlib\.(util|machinery)|entry_points|sys\.path|exec\("
-_COMPUTED_NAME = rb"getmembers|globals\(|vars\(|__dict__|eval\(|getattr\([^,\n]*,\s*+(?![\"']\w+[\"']\s*[,)])"
+_COMPUTED_NAME = rb"getmembers|globals\(|vars\(|__dict__|eval\(|getattr\([^,\n]*,\s*(?!\s|[\"']\w+[\"']\s*[,)])"
 
 
 class Reach:

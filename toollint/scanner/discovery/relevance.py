@@ -121,7 +121,7 @@ def called_as(function: Function) -> str:
 def _words(source: str) -> tuple[set[str], set[str]]:
     """Return the words that may be called, and all words. This is far cheaper than walking the syntax tree."""
     words = set(re.findall(r"\w+", source))
-    return words if "@" in source or "class " in source else set(re.findall(r"\b(\w++)\s*[(\[]", source)), words
+    return words if "@" in source or "class " in source else set(re.findall(r"\b(\w+)\s*[(\[]", source)), words
 
 
 def _find_uses(module: Module, body: list[ast.stmt]) -> _NameUses:

@@ -10,7 +10,7 @@ from toollint.scanner.definition.record import Framework, FromFields, ListHandle
 from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.evaluator.parsing import searchable
 
-_FROM_THE_KEYWORD = re.compile(rb"import(?<!\wimport)(?=[ \t(*])[^\n(]*+(?:\([^)]{0,100000}+)?")
+_FROM_THE_KEYWORD = re.compile(rb"import(?<!\wimport)(?=[ \t(*])[^\n(]*(?:\([^)]{0,100000})?")
 _SOURCE = re.compile(rb"from[ \t]+[\w.\x80-\xff]+[ \t]+\Z")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
 _DECORATORS = re.compile(rb"@([\w\x80-\xff]+)")

@@ -2,15 +2,16 @@
 
 import ast
 import re
-import warnings
 
 from ast_grep_py import SgNode, SgRoot
 
+from toollint.core.backports import ignoring_warnings
+
 _MAX_PARAMETER_LIST = 5000
 _Edit = tuple[int, int, str]
-_STRING_OR_COMMENT = re.compile(r"(?s)#[^\n]*|(\"{3}|'{3})(?:\\.|.)*?(?:\1|\Z)|([\"'])(?:\\.|(?!\2)[^\n])*+\2?")
+_STRING_OR_COMMENT = re.compile(r"(?s)#[^\n]*|(\"{3}|'{3})(?:\\.|.)*?(?:\1|\Z)|([\"'])(?:\\.|(?!\2)[^\n])*\2?")
 _TEMPLATE_PREFIX = re.compile(r'(?i)\b(?:t|rt|tr)"')
-_LAZY = re.compile(r"(?m)(?:^|[;:])[ \t]*+(lazy[ \t]+(import|from))\b")
+_LAZY = re.compile(r"(?m)(?:^|[;:])[ \t]*(lazy[ \t]+(import|from))\b")
 _GENERIC = re.compile(r"\b(?:def|class|type)[ \t]+(?!(?:in|is|if|else|and|or)\b)\w+[ \t]*\[")
 _TOKEN = re.compile(r"(?s)\w+|.")
 _ALIAS = re.compile(r"type\s+(\w+)\s*(?:\[([^]]*)\])?[\s\\]*=")
@@ -145,7 +146,7 @@ def _outer_strings(node: SgNode) -> list[SgNode]:
 
 def _parses(text: str) -> bool:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             ast.parse(text)
     except (SyntaxError, ValueError, MemoryError):
         return False

@@ -2,10 +2,11 @@
 
 import ast
 import re
-import warnings
 from contextlib import suppress
 from importlib.util import decode_source
 from unicodedata import normalize
+
+from toollint.core.backports import ignoring_warnings
 
 MAX_FILE_BYTES = 5_000_000
 MAX_RESPELLED = 1_000_000
@@ -80,7 +81,7 @@ def _with_line_feeds(data: bytes) -> bytes:
 
 def _tree(text: str) -> ast.Module:
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             return ast.parse(text)
     except (RecursionError, MemoryError):
         raise ParseError("its expressions are too many or nested too deeply for Python") from None

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+from toollint.core.backports import TryStar
 from toollint.scanner.evaluator import (
     arithmetic,
     assignments,
@@ -338,7 +339,7 @@ HANDLERS: dict[type, Callable[[Machine, Any, Scope], Flow | None]] = {
     ast.With: _with,
     ast.AsyncWith: _with,
     ast.Try: _try,
-    ast.TryStar: _try,
+    TryStar: _try,
     ast.Match: _match,
     ast.Import: lambda machine, node, scope: machine.modules.run_import(machine, node, scope),
     ast.ImportFrom: lambda machine, node, scope: machine.modules.run_import(machine, node, scope),

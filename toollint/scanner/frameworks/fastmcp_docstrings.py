@@ -54,9 +54,9 @@ def _readings(text: str) -> Iterator[list[Any]]:
     import griffe
 
     # Skip a parser if the text lacks the character that its sections need.
-    for parser, mark in ((griffe.Parser.google, ":"), (griffe.Parser.numpy, "-"), (griffe.Parser.sphinx, ":")):
+    for style, mark in (("google", ":"), ("numpy", "-"), ("sphinx", ":")):
         if mark in text:
-            yield griffe.Docstring(text, lineno=1).parse(parser, warnings=False)
+            yield griffe.Docstring(text, lineno=1).parse(griffe.Parser(style), warnings=False)
 
 
 def _is_standard(section: Any) -> bool:

@@ -77,7 +77,7 @@ def _copied_field(info: Any, description: str | None) -> tuple[Any, Any]:
     from pydantic import Field
 
     default = {"default_factory": info.default_factory} if info.default_factory else {"default": info.default}
-    annotation = Annotated[info.annotation, *info.metadata] if info.metadata else info.annotation
+    annotation = Annotated[(info.annotation, *info.metadata)] if info.metadata else info.annotation
     return annotation, Field(description=description, **default)
 
 

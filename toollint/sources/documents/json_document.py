@@ -6,6 +6,8 @@ import re
 from collections import Counter
 from typing import Any, NoReturn
 
+import regex
+
 from toollint.core.errors import InputError
 from toollint.core.files import decode
 from toollint.core.findings import Place
@@ -15,9 +17,9 @@ MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 3_000_000
 """The limit for YAML and dicts, which are walked value by value in Python and so are slower than JSON."""
 
-_NEXT_BRACKET = re.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\Z)', re.DOTALL)
+_NEXT_BRACKET = regex.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\Z)', regex.DOTALL)
 _NEXT_VALUE = re.compile(r"[^ \t\n\ufeff]")  # `cat a.json b.json` leaves a byte-order mark between values.
-_BAD_NUMBER = r"[:,\[]\s*+-?(?:NaN|Infinity|\d{300}|[\d.]++e\+?\d{3})"
+_BAD_NUMBER = r"[:,\[]\s*-?(?:NaN|Infinity|\d{300}|[\d.]+e\+?\d{3})"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _HALF_CHARACTER = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)
 

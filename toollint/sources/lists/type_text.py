@@ -1,9 +1,10 @@
 """Turn a type as toollint 0.1.2 spells it, such as `Optional[list[str]]`, into JSON Schema. Nothing is evaluated."""
 
 import ast
-import warnings
 from itertools import accumulate
 from typing import Any
+
+from toollint.core.backports import ignoring_warnings
 
 Json = dict[str, Any]
 
@@ -57,7 +58,7 @@ def _parse(text: str) -> ast.expr:
         or max(accumulate((mark == "[") - (mark == "]") for mark in text), default=0) > MAX_BRACKETS
     ):
         raise ValueError("too large to be a type")
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring_warnings():
         return ast.parse(text, mode="eval").body
 
 

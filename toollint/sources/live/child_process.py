@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from toollint.core.backports import first_of_group
 from toollint.core.files import shown_path
 from toollint.runtime.spec import Json
 from toollint.sources.documents.json_document import DocumentError, JsonDocument
@@ -86,8 +87,7 @@ def _place(origin: Json | None, path: Path, start: Path) -> Json:
 
 
 def _failure(step: str, error: BaseException, path: Path, start: Path) -> str:
-    while isinstance(error, BaseExceptionGroup):
-        error = error.exceptions[0]
+    error = first_of_group(error)
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if Path(frame.filename) == path]
     if isinstance(error, SyntaxError) and error.filename == str(path):
         lines = [error.lineno]

@@ -2,11 +2,11 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from toollint.core.backports import python_command
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, shown_path
@@ -28,16 +28,7 @@ def read_imported(path: Path, name: str) -> SourceContents:
     source = f"{shown_path(path)}:{name}"
     with tempfile.TemporaryDirectory() as folder:
         answer_file = Path(folder, "answer.json")
-        command = [
-            sys.executable,
-            "-B",
-            "-P",
-            "-m",
-            "toollint.sources.live.child_process",
-            str(path),
-            name,
-            str(answer_file),
-        ]
+        command = [*python_command("toollint.sources.live.child_process"), str(path), name, str(answer_file)]
         try:
             run = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=_STDERR, timeout=TIME_LIMIT, check=False)
         except subprocess.TimeoutExpired:

@@ -9,7 +9,7 @@ import socket
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -94,7 +94,7 @@ class Stage:
             "TMPDIR": str(self.scratch / "tmp"),
             "USER": self.user,
             "LOGNAME": self.user,
-            "TZ": zone_with_another_date(datetime.now(UTC)) if self._is_second else "UTC",
+            "TZ": zone_with_another_date(datetime.now(timezone.utc)) if self._is_second else "UTC",
             "PYTHONHASHSEED": "2" if self._is_second else "1",
             "PYTHONUTF8": "1",
             "PYTHONUNBUFFERED": "1",

@@ -16,9 +16,9 @@ from toollint.core.findings import Place
 from toollint.runtime.spec import Json
 from toollint.sources.documents.json_document import DocumentError, JsonDocument, document_text, without_half_characters
 
-_STRING = r'("(?:[^"\\\n]++|\\.)*+"?)'
+_STRING = r'("(?:[^"\\\n]+|\\.)*"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
+_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
 _SERVERS_KEY = re.compile(r'"mcpServers"\s*:(?!\s*\[)|"servers"\s*:\s*\{')
 _VARIABLE = re.compile(r"\$\{([^{}]*)\}")
 _TRANSPORTS = ("stdio", "http", "streamablehttp", "sse")
@@ -125,7 +125,7 @@ def as_config(data: bytes, shown: str, dialect: ClientRules) -> Config | None:
     if not _SERVERS_KEY.search(text) or re.search(r'"(openapi|swagger)"\s*:\s*"\d', text):
         return None
     plain = _without_comments(text).strip()
-    if not plain.startswith("{") or re.search(r"\}[^\S\n]*+\n\s*+\{", plain):  # A list, YAML or NDJSON.
+    if not plain.startswith("{") or re.search(r"\}[^\S\n]*\n\s*\{", plain):  # A list, YAML or NDJSON.
         return None
     config = Config(data, shown, dialect)
     if isinstance(config.root.get("tools"), list) or {"inputSchema", "input_schema", "parameters"} & config.root.keys():

@@ -16,6 +16,7 @@ from mcp.client.sse import sse_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError
 
+from toollint.core.backports import first_of_group
 from toollint.core.errors import InputError
 from toollint.core.files import MAX_BYTES
 from toollint.sources.mcp.config import ConfiguredServer
@@ -119,9 +120,7 @@ class _Visit:
                 await stack.enter_async_context(client)
                 self._answer = ServerAnswer(await pages.all_of(client), client.instructions)
         except Exception as error:
-            cause: BaseException = error
-            while isinstance(cause, BaseExceptionGroup):
-                cause = cause.exceptions[0]
+            cause = first_of_group(error)
             if isinstance(cause, httpx2.HTTPStatusError):
                 self._http_status = cause.response.status_code
             return None if self._answer else cause

@@ -1,15 +1,15 @@
 """A two-wave model of the tide at made-up harbours. Not for navigation."""
 
 import math
-from datetime import UTC, datetime
-from enum import StrEnum
+from datetime import datetime, timezone
+from enum import Enum
 
-EPOCH = datetime(2000, 1, 1, tzinfo=UTC)
+EPOCH = datetime(2000, 1, 1, tzinfo=timezone.utc)
 LUNAR_HOURS = 12.4206
 SOLAR_HOURS = 12.0
 
 
-class Harbour(StrEnum):
+class Harbour(str, Enum):
     GULL_POINT = "gull-point"
     SALT_QUAY = "salt-quay"
     WESTHAVEN = "westhaven"
@@ -25,5 +25,5 @@ CONSTANTS = {
 
 def height_in_metres(harbour: Harbour, time: datetime) -> float:
     mean, lunar, solar, lag = CONSTANTS[harbour]
-    hours = (time.replace(tzinfo=time.tzinfo or UTC) - EPOCH).total_seconds() / 3600 - lag
+    hours = (time.replace(tzinfo=time.tzinfo or timezone.utc) - EPOCH).total_seconds() / 3600 - lag
     return mean + lunar * math.cos(math.tau * hours / LUNAR_HOURS) + solar * math.cos(math.tau * hours / SOLAR_HOURS)

@@ -1,6 +1,6 @@
 """The server and its tools."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, time, timedelta, timezone
 from typing import Annotated, Literal
 
 from mcp.server.mcpserver import MCPServer
@@ -46,7 +46,7 @@ def find_safe_hours(
     boat: Annotated[Boat, Field(description="The boat that is to enter the harbour.")],
 ) -> list[int]:
     """Find the hours of a day (0 to 23, UTC) at which the water is deep enough for a boat to enter."""
-    midnight = datetime.combine(day, time(), UTC)
+    midnight = datetime.combine(day, time(), timezone.utc)
     needed = boat.draught + boat.clearance
     return [hour for hour in range(24) if height_in_metres(harbour, midnight + timedelta(hours=hour)) >= needed]
 

@@ -3,11 +3,11 @@
 import sys
 import textwrap
 import types
-import warnings
 
 import pytest
 from pydantic import TypeAdapter
 
+from toollint.core.backports import ignoring_warnings
 from toollint.scanner.definition.schema import UnprovedError, allowlist
 from toollint.scanner.definition.schema.types import TypeBuilder
 from toollint.scanner.evaluator.machine import Machine
@@ -61,7 +61,7 @@ def rebuilt_schema(source, mode="validation", **options):
 
 
 def schema_of(real, mode="validation"):
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring_warnings():
         return TypeAdapter(real).json_schema(mode=mode)
 
 
@@ -73,7 +73,7 @@ def really_run(tmp_path, monkeypatch):
         module = types.ModuleType("shop")
         module.__file__ = str(path)
         monkeypatch.setitem(sys.modules, "shop", module)
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             exec(compile(path.read_text(), path, "exec"), vars(module))
         return module.X
 
@@ -305,7 +305,7 @@ def test_model_schema_takes_pydantics_options(really_run):
     source = PROGRAMS["defaults"]
     builder, (cls, _, site) = scanned(source)
     options = {"by_alias": False, "ref_template": "#/x/{model}"}
-    with warnings.catch_warnings(action="ignore"):
+    with ignoring_warnings():
         assert builder.model_schema(cls, [], options, site) == really_run(source).model_json_schema(**options)
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import json
 import typing
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from types import MappingProxyType, NoneType
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic_core import to_jsonable_python
 
+from toollint.core.backports import ignoring_warnings
 from toollint.core.findings import Place
 from toollint.scanner.definition.schema import UnprovedError, allowlist, constants, declarations, factories, places
 from toollint.scanner.definition.schema.models import Classes
@@ -128,7 +128,7 @@ class TypeBuilder:
             if self._depth > MAX_DEPTH or self._parts > MAX_PARTS:
                 raise ExhaustedError
             with (
-                warnings.catch_warnings(action="ignore") if is_outermost else nullcontext(),
+                ignoring_warnings() if is_outermost else nullcontext(),
                 self.machine.afresh() if is_outermost else nullcontext(),
             ):
                 yield

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Callable
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import TYPE_CHECKING, Any
 
+from toollint.core.backports import ignoring_warnings
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.library.registry import models
 from toollint.scanner.evaluator.plain_data import checked, why_not_data
@@ -71,7 +71,7 @@ def _run(pattern: Value, flags: Value, string: Value, others: list[Value], use: 
         return Unknown(site)
     step_cost.visited(20 * len(pattern))
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with ignoring_warnings():
             comparisons = (len(string) + 1) * len(pattern) * _ways(_parser.parse(pattern, flags), string)
             if comparisons >= MAX_COMPARISONS:
                 return Unknown(site, "has a pattern that may backtrack for too long")

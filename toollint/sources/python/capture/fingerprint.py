@@ -3,13 +3,13 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from importlib.util import decode_source
 from pathlib import Path, PurePosixPath
 
+from toollint.core.backports import tomllib
 from toollint.core.config import Profile
 from toollint.core.files import encode, strip_bom
 from toollint.core.pyproject import read_pyproject, table

@@ -3,9 +3,9 @@
 import hashlib
 import json
 from dataclasses import dataclass, field
-from enum import StrEnum
 from typing import Any
 
+from toollint.core.backports import StrEnum
 from toollint.core.errors import InputError
 from toollint.runtime.contract import stored
 from toollint.runtime.spec import Json
