@@ -78,14 +78,14 @@ class Baseline:
         spare: dict[tuple[str, ...], list[Known]] = defaultdict(list)
         for known in +unused:
             if known.about and known.rule in _OF_TOTALS:
-                spare[(known.rule, *known.about)].append(known)
+                spare[_subject(known)].append(known)
             for tool in known.tools or ("",):
                 spare[known.rule, known.parameter, tool].append(known)
         new = []
         for finding in inexact:
             known = Known.of(finding)
             key = known.rule, known.parameter, min(known.tools, default="")
-            candidates = [] if finding.check in FIXED_RULES else spare[key] + spare[(known.rule, *known.about)]
+            candidates = [] if finding.check in FIXED_RULES else spare[key] + spare[_subject(known)]
             if wider := next((each for each in candidates if unused[each] and each.covers(known)), None):
                 unused[wider] -= 1
             else:
@@ -158,3 +158,7 @@ def _known(row: object, where: str) -> Known:
                 raise InputError(f'{where} has an "about" that is not a list of strings. {_REWRITE}')
             return Known(tuple(sorted(tools)), rule, parameter or "", severity, tuple(sorted(about)))
     raise InputError(f'{where} needs "tools", "rule", "parameter" and "severity". {_REWRITE}')
+
+
+def _subject(known: Known) -> tuple[str, ...]:
+    return known.rule, *known.about

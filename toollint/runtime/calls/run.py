@@ -1,10 +1,10 @@
 """Run one call of a marked tool, from sync or async code."""
 
-import contextvars
 import inspect
 import threading
 import weakref
 from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from typing import Any
 
 from ..encoding import encode
@@ -88,10 +88,16 @@ class Call:
             raise _LoopIsRunningError(
                 f"{self._called!r} is async, and an event loop is running. Await contract.acall or contract.areply."
             )
-        if not hasattr(_this_thread, "runner"):
-            _this_thread.runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-            weakref.finalize(_this_thread.runner, _this_thread.runner.get_loop().close)
-        return _this_thread.runner.run(wait(), context=contextvars.copy_context())
+        if not hasattr(_this_thread, "run"):
+            loop = asyncio.new_event_loop()
+            _this_thread.loop, _this_thread.run = loop, partial(loop.run_until_complete)
+            weakref.finalize(_this_thread.run, loop.close)  # Only the thread refers to `run`, so they end together.
+        task = _this_thread.loop.create_task(wait())
+        try:
+            return _this_thread.run(task)
+        finally:
+            if task.cancel():  # After Ctrl-C, or the tool would go on during the next call.
+                _this_thread.run(asyncio.wait([task]))
 
     def _success(self, result: object) -> Reply:
         try:

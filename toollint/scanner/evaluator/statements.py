@@ -173,9 +173,9 @@ def _after_iteration(flow: Flow) -> Flow:
 def _after_loop(machine: Machine, node: ast.For | ast.AsyncFor | ast.While, flow: Flow, scope: Scope) -> Flow:
     if node.orelse and Flow.NEXT in flow:
         otherwise = partial(run_block, machine, node.orelse, scope)
-        if flow is Flow.NEXT:
+        if not (others := flow & ~Flow.NEXT):
             return otherwise()
-        left = _after_break(flow & ~Flow.NEXT)
+        left = _after_break(others)
         return machine.branches.fork([otherwise, lambda: left], scope, _site(node, scope))
     return _after_break(flow)
 

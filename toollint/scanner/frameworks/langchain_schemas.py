@@ -77,7 +77,8 @@ def _copied_field(info: Any, description: str | None) -> tuple[Any, Any]:
     from pydantic import Field
 
     default = {"default_factory": info.default_factory} if info.default_factory else {"default": info.default}
-    annotation = Annotated[(info.annotation, *info.metadata)] if info.metadata else info.annotation
+    parts = (info.annotation, *info.metadata)
+    annotation = Annotated[parts] if info.metadata else info.annotation
     return annotation, Field(description=description, **default)
 
 

@@ -223,7 +223,8 @@ def _noted(hint: Any) -> Any:
     if origin is Annotated:
         text = _own_note(hint.__metadata__)
         described = [] if text is None else [import_module("pydantic").Field(description=text)]
-        return Annotated[(_noted(hint.__origin__), *described, *hint.__metadata__)]  # type: ignore[syntax]  # Valid on 3.10.
+        parts = (_noted(hint.__origin__), *described, *hint.__metadata__)
+        return Annotated[parts]
     if origin is None or origin is Literal:
         return hint
     noted = tuple(_noted(each) for each in arguments)
