@@ -152,9 +152,9 @@ MEASURING = (
 COMMANDS = {
     "": f"--src= {LINTING} --threshold= --timeout= --run-config= --version",
     "init": "[PROJECT] --url=",
-    "validate": f"[PROJECT] --refresh {LINTING}",
+    "validate": f"[PROJECT] --refresh {LINTING} --fix --diff",
     "capture": "[PROJECT] --python= --check",
-    "check": f"[SOURCES...] --stdin {LINTING} --threshold= --timeout= --run-config=",
+    "check": f"[SOURCES...] --stdin {LINTING} --fix --diff --threshold= --timeout= --run-config=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
     "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --overrides --prefix-repeated"
     " --timeout= --run-config=",

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from toollint.fixes.descriptions import NotWritten, own_source, write_description
+from toollint.fixes.descriptions import own_source, write_description
+from toollint.fixes.edits import NotWritten
 from toollint.fixes.prose import Frame
 from toollint.sources.resolve import resolve
 

@@ -84,6 +84,7 @@ def test_the_json_report_keeps_the_keys_of_toollint_0_1_2():
                 "parameter": "bed",
                 "places": [{"file": "a.py", "line": 4, "column": None, "end_column": None}],
                 "remedy": "Add.",
+                "fixable": False,
             }
         ],
         "warnings": [],
@@ -92,6 +93,7 @@ def test_the_json_report_keeps_the_keys_of_toollint_0_1_2():
         "embedder": None,
         "ignored": 0,
         "baselined": 0,
+        "fixable": 0,
     }
 
 

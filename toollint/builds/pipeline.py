@@ -15,6 +15,7 @@ from toollint.core.config import ScanSettings, Settings, load_settings, scan_set
 from toollint.core.errors import InputError
 from toollint.core.findings import Finding, Place, Severity
 from toollint.core.report import LintReport
+from toollint.fixes.fixable import with_fixable
 from toollint.runtime import ToolSpec
 from toollint.runtime.contract import stored
 from toollint.runtime.spec import Json
@@ -164,6 +165,7 @@ def _check(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ve
 
         catalog.findings += breaks_against(shipment.root, settings.compatible_with, catalog)
     report = with_name_clashes(lint.run(catalog, settings, for_build=True, root=shipment.root))
+    report = with_fixable(report, shipment.root)
     try:
         draft = stored.dumps(contract_document(catalog, settings)).encode()
     except ValueError as error:

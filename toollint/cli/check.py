@@ -1,10 +1,10 @@
 """`toollint check`."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
-from toollint.cli import options, steps, verdict
+from toollint.cli import fixing, options, steps, verdict
 from toollint.core.errors import InputError
 from toollint.sources.resolve import STDIN
 
@@ -13,6 +13,7 @@ from toollint.sources.resolve import STDIN
 @options.sources
 @click.option("--stdin", is_flag=True, help="Read a tool list from standard input, instead of any SOURCE.")
 @options.linting
+@options.fixing
 @options.threshold
 @options.servers
 def command(sources: tuple[str, ...], stdin: bool, **values: Any) -> None:
@@ -21,6 +22,9 @@ def command(sources: tuple[str, ...], stdin: bool, **values: Any) -> None:
     A SOURCE is a project or source folder, a .py file, a wheel, an installed package, a JSON or NDJSON tool list,
     an OpenAPI document, an MCP config, URL or client, or file.py:TOOLS (which runs that file).
     """
+    request = verdict.LintOptions.of(values)
+    if fixing.is_wanted(values):
+        _fix(() if stdin else sources, request, show_only=values["diff"])
     if stdin:
         sources = (STDIN,)
     elif not sources:
@@ -30,4 +34,16 @@ def command(sources: tuple[str, ...], stdin: bool, **values: Any) -> None:
                 "Run `toollint build` first, or name a source, as in `toollint check .`"
             )
         sources = (str(steps.TOOL_LIST),)
-    verdict.check(steps.gather(sources), verdict.LintOptions.of(values))
+    verdict.check(steps.gather(sources), request)
+
+
+def _fix(sources: tuple[str, ...], request: verdict.LintOptions, *, show_only: bool) -> NoReturn:
+    from toollint.fixes.fixing import fixes_for
+
+    codebases = fixing.codebases(sources)
+    resolved = steps.gather(sources)
+    findings = verdict.linted(resolved, request).findings
+    fixings = [(each, fixes_for(each, findings, request.overrides, for_build=False)) for each in codebases]
+    if fixing.conclude(fixings, show_only=show_only):
+        resolved = steps.gather(sources)
+    verdict.conclude(fixing.without_refused(verdict.judge(resolved, request), fixings), request)

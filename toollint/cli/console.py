@@ -43,6 +43,14 @@ def emit(text: str) -> None:
     _write(encode(f"{text.rstrip()}\n"), to_stderr=False)
 
 
+def emit_patch(patch: bytes) -> None:
+    """Print a diff byte for byte, but on a terminal as text that cannot act on it."""
+    if sys.stdout is not None and sys.stdout.isatty():
+        lines = patch.decode(errors="backslashreplace").replace("\r\n", "\n").removesuffix("\n").split("\n")
+        return show("\n".join(printable(line.expandtabs()) for line in lines))
+    return _write(patch, to_stderr=False)
+
+
 def remark(text: str, *, label: str | None = None) -> None:
     """Print on stderr. The text may quote users' files."""
     prefix = f"{label}: " if label else ""

@@ -110,3 +110,8 @@ linting = together(
     click.option("--write-baseline", is_flag=True, help="Accept the present findings, so that only new ones fail."),
 )
 """The options of every command that lints. One that has the name of a setting overrides that setting."""
+
+fixing = together(
+    click.option("--fix", is_flag=True, help="Make the edits that need no new words, then report what is left."),
+    click.option("--diff", is_flag=True, help="Print those edits instead, and exit with 1 if there are any."),
+)

@@ -1,5 +1,6 @@
 """`toollint validate`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ import click
 
 from toollint.builds.pipeline import Verdict, validate_project, with_name_clashes
 from toollint.builds.shipment import Shipment
-from toollint.cli import console, options, verdict
+from toollint.cli import console, fixing, options, verdict
 from toollint.core.config import load_settings
 
 
@@ -15,19 +16,33 @@ from toollint.core.config import load_settings
 @click.argument("project", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--refresh", is_flag=True, help="Also bring an editable install's contract up to date.")
 @options.linting
+@options.fixing
 def command(project: Path, refresh: bool, **values: Any) -> None:
     """Give the verdict that a wheel build of PROJECT would give, without building.
 
     It is stricter than `check`: an undocumented parameter is an error, and so is finding no tools.
     """
     request = verdict.LintOptions.of(values)
-    outcome = validate_project(project, request.overrides, _refresh if refresh else None)
+    fixings: list[fixing.Fixed] = []
+    outcome = None
+    if fixing.is_wanted({**values, "refresh": refresh}):
+        outcome = validate_project(project, request.overrides, partial(_plan_fixes, request, fixings))
+    if outcome is None or fixing.conclude(fixings, show_only=values["diff"]) or refresh:
+        outcome = validate_project(project, request.overrides, _refresh if refresh else None)
     for note in outcome.notes:
         console.remark(note, label="note")
-    report = outcome.report
+    report = fixing.without_refused(outcome.report, fixings)
     if request.write_baseline:
         report = with_name_clashes(verdict.accept(report, request, project, load_settings(project), is_whole=True))
     verdict.conclude(report, request)
+
+
+def _plan_fixes(request: verdict.LintOptions, into: list[fixing.Fixed], shipment: Shipment, outcome: Verdict) -> None:
+    from toollint.fixes.codebase import Codebase
+    from toollint.fixes.fixing import fixes_for
+
+    codebase = Codebase.of(shipment.root, shipment.modules)
+    into.append((codebase, fixes_for(codebase, outcome.report.findings, request.overrides, for_build=True)))
 
 
 def _refresh(shipment: Shipment, outcome: Verdict) -> None:

@@ -12,6 +12,7 @@ from toollint.cli import console
 from toollint.core.config import BASELINE_NAME, Settings, load_settings
 from toollint.core.files import shown_path
 from toollint.core.report import LintReport
+from toollint.fixes.fixable import with_fixable
 from toollint.lint.baseline import write_baseline
 from toollint.lint.rules.reported import FIXED_RULES
 from toollint.output.text import counted
@@ -46,10 +47,16 @@ def check(resolved: SourceContents, request: LintOptions, heading: str | None = 
 
 
 def judge(resolved: SourceContents, request: LintOptions) -> LintReport:
+    report = linted(resolved, request)
+    if not request.write_baseline:
+        return report
+    return accept(report, request, resolved.root, resolved.settings or load_settings(resolved.root), is_whole=False)
+
+
+def linted(resolved: SourceContents, request: LintOptions) -> LintReport:
     """Lint under the settings of the source's own project, or else those of the working directory."""
-    written = resolved.settings or load_settings(resolved.root)
-    report = lint.run(resolved.catalog, replace(written, **request.overrides), for_build=False, root=resolved.root)
-    return accept(report, request, resolved.root, written, is_whole=False) if request.write_baseline else report
+    settings = replace(resolved.settings or load_settings(resolved.root), **request.overrides)
+    return with_fixable(lint.run(resolved.catalog, settings, for_build=False, root=resolved.root), resolved.root)
 
 
 def accept(report: LintReport, request: LintOptions, root: Path, settings: Settings, *, is_whole: bool) -> LintReport:

@@ -8,7 +8,8 @@ from toollint.confusion.overrides_file import Override, save_overrides
 from toollint.confusion.vetting import added_faults
 from toollint.core.catalog import Entry
 from toollint.core.config import Settings
-from toollint.fixes.descriptions import Edit, NotWritten, own_source, write_description
+from toollint.fixes.descriptions import own_source, write_description
+from toollint.fixes.edits import Edit, NotWritten
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,8 @@ class LostText:
     """Its dotted path, or None for the tool's own description."""
     reason: str
     remedy: str
+    text: str | None = None
+    """The words, where they are in one `Annotated`."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,8 @@ class Authoring:
     is_deprecated: bool = False
     """The function has a `@deprecated` decorator."""
     refused_results: tuple[RefusedResult, ...] = ()
+    text_sources: tuple[str, ...] = field(default=(), kw_only=True)
+    """Where the framework looks for a parameter's description: "field", "string" or "docstring"."""
 
 
 @dataclass(frozen=True)

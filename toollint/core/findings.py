@@ -46,6 +46,10 @@ class Finding:
     """The definitions that a rule judged. Unlike `tools`, this tells apart two tools that share a name."""
     facets: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """What tells this fault from another of the same rule, tools and parameter. Baselines store these."""
+    bound: str | None = field(default=None, repr=False, compare=False)
+    """The upper bound that would mend it, as a requirement: `mcp<2`."""
+    fixable: bool = field(default=False, repr=False, compare=False)
+    """`--fix` has an edit for it."""
 
     def about(self, *facets: str) -> "Finding":
         """Return a copy with these facets: keywords, names or values, and never our wording, a line or a size."""

@@ -45,3 +45,7 @@ class LintReport(Outcome):
     """How many findings the baseline accepted."""
     stale: int = 0
     """How many entries of the baseline matched no finding."""
+
+    @property
+    def fixable(self) -> int:
+        return sum(finding.fixable for finding in self.findings)

@@ -1,44 +1,27 @@
 """Put a description into the Python source that defines it, if a rescan shows that nothing else changes."""
 
 import ast
-import difflib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from importlib.util import decode_source
 from pathlib import Path
 
 from toollint.core.catalog import Catalog, Entry
-from toollint.core.config import Settings, load_settings
 from toollint.core.errors import InputError
-from toollint.core.files import read_bytes, write_atomically
-from toollint.fixes.literals import Definition, PythonFile
+from toollint.core.files import read_bytes
+from toollint.fixes.codebase import Codebase
+from toollint.fixes.edits import Edit, NotWritten, is_installed
+from toollint.fixes.literals import Definition, strings, with_docstring, with_prose
 from toollint.fixes.prose import Frame, split, squeezed
+from toollint.fixes.source import PythonFile, Splice
 from toollint.runtime import ToolSpec
-from toollint.scanner import Requirements, SourceFile, scan_python
+from toollint.scanner import SourceFile
 from toollint.scanner.evaluator.parsing import ParseError
 from toollint.sources.live.source import read_imported
-from toollint.sources.python.layout import enclosing_project, select_path
-from toollint.sources.python.requirements import read_requirements
+from toollint.sources.python.layout import enclosing_project
 
 MAX_RESCANS = 8
-
-
-@dataclass(frozen=True)
-class Edit:
-    path: Path
-    before: bytes
-    after: bytes
-
-    @property
-    def diff(self) -> list[str]:
-        old, new = (decode_source(data).removesuffix("\n").split("\n") for data in (self.before, self.after))
-        return list(difflib.unified_diff(old, new, self.path.as_posix(), self.path.as_posix(), lineterm=""))
-
-
-class NotWritten(Exception):
-    """The description could not be written, and no file was changed. The message says why."""
 
 
 def own_source(entry: Entry, sources: Sequence[str]) -> str | None:
@@ -46,7 +29,7 @@ def own_source(entry: Entry, sources: Sequence[str]) -> str | None:
     if entry.place is None or not entry.place.file.endswith(".py"):
         return None
     file = Path(entry.place.file).resolve()
-    if not file.is_file() or _is_installed(file):
+    if not file.is_file() or is_installed(file):
         return None
     for source in sources:
         path = Path(source if os.path.lexists(source) else source.rpartition(":")[0] or source).resolve()
@@ -65,26 +48,22 @@ def write_description(entry: Entry, description: str, source: str) -> Edit:
         raise NotWritten("it has no place in a Python file")
     home = Path(entry.place.file)
     try:
-        files = select_path(home).files
-        rescan = partial(_scanned, home, files) if entry.authoring else partial(_imported, source)
+        codebase = Codebase.around(home)
+        rescan = partial(_scanned, codebase) if entry.authoring else partial(_imported, source)
         before = rescan(None)
         found = [each for each in before.entries if _is_same_tool(each, entry)]
         if len(found) != 1 or squeezed(found[0].spec.description) != squeezed(entry.spec.description):
             raise NotWritten("its source no longer gives the description that was measured")
         reason = None
-        for _, edit in zip(range(MAX_RESCANS), _edits(found[0], description, home, files), strict=False):
+        for _, edit in zip(range(MAX_RESCANS), _edits(found[0], description, home, codebase.files), strict=False):
             fault = edit if isinstance(edit, str) else _fault(before, rescan(edit), found[0], description)
             if isinstance(edit, Edit) and fault is None:
-                _replace(edit.path, edit.before, edit.after)
+                edit.write()
                 return edit
             reason = edit if isinstance(edit, str) else reason or fault  # A reason not to edit is the most useful.
     except (InputError, OSError) as error:
         raise NotWritten(str(error).rstrip(".")) from error
     raise NotWritten(reason or "its description is not one piece of written text")
-
-
-def _is_installed(file: Path) -> bool:
-    return not {"site-packages", "dist-packages"}.isdisjoint(file.resolve().parts)
 
 
 def _is_same_tool(one: Entry, other: Entry) -> bool:
@@ -93,32 +72,20 @@ def _is_same_tool(one: Entry, other: Entry) -> bool:
     return len(files) == 1 and len({(it.name, it.toolset, it.qualname) for it in (one.spec, other.spec)}) == 1
 
 
-def _replace(path: Path, before: bytes, after: bytes) -> None:
-    if read_bytes(path) != before:
-        raise NotWritten(f"{path.as_posix()} was edited meanwhile")
-    if not os.access(path, os.W_OK):
-        raise NotWritten(f"{path.as_posix()} is read-only")
-    write_atomically(path, after)
-
-
-def _scanned(home: Path, files: Sequence[SourceFile], edit: Edit | None) -> Catalog:
-    """Scan all the code around the tool, with the edit made only in memory."""
-    project = enclosing_project(home)
-    settings = load_settings(project) if project else Settings()
-    edited = [replace(it, read=lambda: edit.after) if edit and Path(it.shown) == edit.path else it for it in files]
-    return scan_python(edited, settings, read_requirements(project) if project else Requirements())
+def _scanned(codebase: Codebase, edit: Edit | None) -> Catalog:
+    return codebase.scan({edit.path: edit.after} if edit else {})
 
 
 def _imported(source: str, edit: Edit | None) -> Catalog:
     """`file.py:TOOLS` can only be read from the disk, so the edit is made and then undone."""
     file, _, name = source.rpartition(":")
     if edit:
-        _replace(edit.path, edit.before, edit.after)
+        edit.write()
     try:
         return read_imported(Path(file), name).catalog
     finally:
         if edit:
-            _replace(edit.path, edit.after, edit.before)
+            edit.undo()
 
 
 def _fault(before: Catalog, after: Catalog, target: Entry, description: str) -> str | None:
@@ -148,9 +115,9 @@ def _edits(entry: Entry, description: str, home: Path, files: Sequence[SourceFil
     line = (entry.place and entry.place.line) or 1
     parsed = _parser()
     for path in dict.fromkeys([home, *(Path(file.shown) for file in files)]):
-        if _is_installed(path) or (file := parsed(path)) is None:
+        if is_installed(path) or (file := parsed(path)) is None:
             continue
-        for node, text in sorted(file.strings(), key=lambda found: abs(found[0].lineno - line)):
+        for node, text in sorted(strings(file), key=lambda found: abs(found[0].lineno - line)):
             is_docstring = isinstance(file.parents[node], ast.Expr)
             opening = squeezed(split(text)[1])
             is_source = squeezed(text) == squeezed(old) != "" or (opening and squeezed(old).startswith(opening))
@@ -160,14 +127,18 @@ def _edits(entry: Entry, description: str, home: Path, files: Sequence[SourceFil
             if name := _shared_name(node, file, (parsed(Path(each.shown)) for each in files)):
                 yield f"other code uses {name} too"
                 continue
-            yield Edit(path, file.data, file.with_prose(node, prose))
+            yield _edit(path, file, with_prose(file, node, prose))
             # Prose that follows the sections is part of the description too, and the rewrite has replaced it.
             lines = [{squeezed(each) for each in it.splitlines()} for it in (old, description, split(text)[2])]
             if is_docstring and (later := (lines[0] - lines[1] - {""}) & lines[2]):
-                yield Edit(path, file.data, file.with_prose(node, prose, frozenset(later)))
+                yield _edit(path, file, with_prose(file, node, prose, frozenset(later)))
         bare = _definition_at(file, line) if path == home else None
         if bare and ast.get_docstring(bare) is None and bare.body[0].lineno > bare.lineno:
-            yield Edit(path, file.data, file.with_docstring(bare, prose))
+            yield _edit(path, file, with_docstring(file, bare, prose))
+
+
+def _edit(path: Path, file: PythonFile, splice: Splice) -> Edit:
+    return Edit(path, file.data, file.encoded(file.spliced([splice])))
 
 
 def _parser() -> Callable[[Path], PythonFile | None]:

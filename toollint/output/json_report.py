@@ -9,7 +9,7 @@ from toollint.core.findings import Finding
 from toollint.core.report import LintReport, Outcome
 from toollint.sources.lists.tool_list import ListedEntry
 
-_LINT_KEYS: dict[str, Any] = {"skipped": [], "embedder": None, "ignored": 0, "baselined": 0}
+_LINT_KEYS: dict[str, Any] = {"skipped": [], "embedder": None, "ignored": 0, "baselined": 0, "fixable": 0}
 """What only a lint run fills in. A diff has the same keys, with these values."""
 
 
@@ -54,4 +54,5 @@ def _finding(finding: Finding, is_merged: bool) -> dict[str, Any]:
         "parameter": finding.parameter,
         "places": [asdict(place) for place in finding.places],
         "remedy": finding.remedy,
+        "fixable": finding.fixable,
     }

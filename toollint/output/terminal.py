@@ -64,6 +64,8 @@ def notes(report: Outcome) -> Iterator[str]:
     hidden = [(report.baselined, "in the baseline"), (report.ignored, "ignored by comments")]
     if parts := [f"{counted(count, 'finding')} {where}" for count, where in hidden if count]:
         yield f"Not shown: {', '.join(parts)}"
+    if report.fixable:
+        yield f"Fixable: {counted(report.fixable, 'finding')}. {_RERUN} --fix, or --diff to see the edits."
     if report.stale:
         yield f"Mended since the baseline: {counted(report.stale, 'finding')}. Record that with --write-baseline."
 

@@ -106,8 +106,12 @@ class FrameworkRange:
         effect = "The installed package fails here" if reach is Reach.SURE else "This line fails if it is ever run"
         message = f"An install gets {self._name} {version}, which lacks {use.label}. {effect}."
         severity = Severity.ERROR if reach is Reach.SURE else Severity.WARNING
-        remedy = self._remedy(install, use.link) or f"Change the code to suit {self._name} {version}."
-        return Finding(NEWEST_RULE, severity, message, places=[use.place], remedy=remedy).about(".".join(use.link))
+        remedy = self._remedy(install, use.link)
+        names = [each.name for each in install.on(self._name)] or [self._name]
+        bound = names[0] + self._cap[0] if remedy and self._cap else None
+        remedy = remedy or f"Change the code to suit {self._name} {version}."
+        found = Finding(NEWEST_RULE, severity, message, places=[use.place], remedy=remedy, bound=bound)
+        return found.about(".".join(use.link))
 
     def _remedy(self, install: Install, link: Link) -> str | None:
         published, own = self._releases.published, install.on(self._name)

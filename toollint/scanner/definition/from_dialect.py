@@ -121,6 +121,7 @@ class _Definer:
             variadics=tuple(self.variadics),
             filler_parameters=frozenset(self.fillers),
             declared_schema=declared,
+            text_sources=dialect.sources,
             signature_parameters=frozenset(self.places if given is None else ()),
             nullable_parameters=frozenset(self.nullable),
             is_deprecated=signature is not None and lost_text.is_deprecated(signature),

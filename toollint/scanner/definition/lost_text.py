@@ -70,7 +70,8 @@ def in_models(path: str, annotation: Annotation, definitions: Json, seen: set[Cl
                 inner = f"{path}.{name}" if path else name
                 if name in properties and not is_described(properties[name]) and _has_string(field):
                     remedy = f'Write `{name}: Annotated[..., Field(description="...")]`.'
-                    yield LostText(inner, "Pydantic ignores a bare string in the `Annotated` of a field", remedy)
+                    reason = "Pydantic ignores a bare string in the `Annotated` of a field"
+                    yield LostText(inner, reason, remedy, _only_text(field))
                 yield from in_models(inner, field, definitions, seen)
 
 
@@ -78,17 +79,18 @@ def in_string(name: str, annotation: Annotation, dialect: Dialect) -> LostText |
     """Say why the framework drops the text of a parameter's `Annotated[T, "text"]`, if it has any."""
     if not _has_string(annotation):
         return None
+    text = _only_text(annotation)
     if "string" not in dialect.sources:
         reason = f"{dialect.framework} ignores a bare string in `Annotated`"
-        return LostText(name, reason, dialect.parameter_remedy.replace("{name}", name))
+        return LostText(name, reason, dialect.parameter_remedy.replace("{name}", name), text)
     if annotation.strings:
         reason = f"{dialect.framework} drops a bare string that is not alone in its `Annotated`"
-        return LostText(name, reason, 'Move the text into `Field(description="...")`.')
+        return LostText(name, reason, 'Move the text into `Field(description="...")`.', text)
     if not annotation.is_union:
         reason = f"{dialect.framework} ignores the text of an `Annotated` inside a container"
-        return LostText(name, reason, f'Put `Annotated` outermost: `{name}: Annotated[list[...], "..."]`.')
+        return LostText(name, reason, f'Put `Annotated` outermost: `{name}: Annotated[list[...], "..."]`.', text)
     reason = f"{dialect.framework} ignores the text of an `Annotated` inside a union"
-    return LostText(name, reason, f'Put the union inside: `{name}: Annotated[... | None, "..."]`.')
+    return LostText(name, reason, f'Put the union inside: `{name}: Annotated[... | None, "..."]`.', text)
 
 
 def in_field(name: str, dialect: Dialect) -> LostText:
@@ -109,6 +111,12 @@ def in_entry(name: str, entry: str | None, sent: str | None, dialect: Dialect) -
 
 def _has_string(annotation: Annotation) -> bool:
     return any(each.strings for each in annotation.parts())
+
+
+def _only_text(annotation: Annotation) -> str | None:
+    """Where several parts have text, none describes the whole."""
+    texts = [" ".join(each.strings) for each in annotation.parts() if each.strings]
+    return texts[0] if len(texts) == 1 else None
 
 
 def _is_within(text: str, sent: str | None) -> bool:

@@ -77,6 +77,7 @@ _IN_2_10 = Dialect(
 _IN_2 = replace(
     _IN_2_10,
     parameter_remedy="Describe `{name}` in the docstring: this version of google-adk ignores `Annotated`.",
+    sources=(),
     adjust=_without_metadata,
 )
 
