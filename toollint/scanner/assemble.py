@@ -279,6 +279,6 @@ def _entry(placed: Placed, definition: Definition) -> Entry:
         meta=definition.meta,
         icons=definition.icons,
         execution=definition.execution,
-        marked=definition.toolset is not None,
+        marked=placed.draft.is_marked or definition.toolset is not None,
     )
     return Entry(spec, site.place, definition.parameter_places, definition.authoring)

@@ -38,6 +38,8 @@ class Draft(Handle):
     """An error in its registration may be caught, or its server may be another framework's."""
     is_served: bool = False
     is_in_function: bool = False
+    is_marked: bool = False
+    """It is a framework's tool whose function also has toollint's marker."""
     is_listed: bool = False
     """A low-level server's `list_tools` handler returns it."""
     copy: Callable[[Draft, list[Value], Keywords, Site], Value] | None = None

@@ -38,6 +38,7 @@ from toollint.scanner.evaluator.values import (
     Value,
     alternatives,
 )
+from toollint.scanner.registration.contract_uses import is_from_contract
 from toollint.scanner.registration.decorator_setting import UNCHANGED, declared_decorator
 from toollint.scanner.registration.drafts import Draft, Toolset, handle_of, schema_override
 from toollint.scanner.registration.registry import Registry
@@ -152,6 +153,8 @@ class ScanHost:
     def outside_attribute(self, owner: Value, name: str, site: Site) -> Value:
         if isinstance(owner, Instance) and owner.handle:
             return owner.handle.attribute(name, site)
+        if name == "check" and is_from_contract(owner):
+            return Native(lambda *_: None)  # It only reads the tools that it is given.
         listed = self.registry.inherited(owner.cls, FromMethodList) if isinstance(owner, Instance) else None
         if listed and name in listed[1].listers:
             return Native(lambda *_: [])  # `declared_tools` reads these tools from the class.

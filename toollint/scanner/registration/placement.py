@@ -15,6 +15,7 @@ from toollint.scanner.evaluator import text
 from toollint.scanner.evaluator.conditions import Condition, Route, implied_by, is_sure
 from toollint.scanner.evaluator.values import Site, Unknown, Value, as_unknown, force
 from toollint.scanner.inputs import FileFilter
+from toollint.scanner.registration.contract_uses import reuses
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, handle_of
 from toollint.scanner.registration.explorer import Explorer
 from toollint.scanner.registration.host import ScanHost
@@ -36,11 +37,13 @@ class Standing(Enum):
     """The source removes it or makes another draft from it, or the walk saw it again with its real arguments."""
     CALLERS = auto()
     """The package's user supplies its function or its name."""
+    REUSED = auto()
+    """It comes from a contract, or repeats a marked function."""
     PAST_LIMIT = auto()
     """An error about the limit stands for it."""
 
 
-NOT_TOOLS = (Standing.SUPERSEDED, Standing.CALLERS, Standing.PAST_LIMIT)
+NOT_TOOLS = (Standing.SUPERSEDED, Standing.CALLERS, Standing.REUSED, Standing.PAST_LIMIT)
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ def place_tools(
             toolset.members.append(by_class[cls])
     labels, judge = _labels(host), _Judge(host, explorer, reach)
     served: dict[Toolset, _Served] = {each: _served(each) for each in registry.toolsets if not each.is_mounted}
-    members = {draft for each in served.values() for draft, _, _ in each}
+    members = {draft: toolset for toolset, each in served.items() for draft, _, _ in each}
     low_level = [each for each in registry.toolsets if each.record.is_low_level and each in served]
     listed = {draft.name for draft in registry.drafts if draft.is_listed and isinstance(draft.name, str)}
     named = {draft.site for draft in registry.drafts if isinstance(draft.name, str)}
@@ -129,6 +132,8 @@ def place_tools(
             free[draft.framework].append((draft, _own_name(draft), routes))
     tools = [each for toolset, own in served.items() for each in judge.place(toolset, own, labels[toolset])]
     tools += (each for framework, own in free.items() for each in judge.place(None, own, framework.toolset))
+    reused = set(reuses([each.draft for each in tools], members))
+    tools = [replace(each, standing=Standing.REUSED) if each.draft in reused else each for each in tools]
     return [*(tools if len(tools) <= MAX_TOOLS else _within_limit(tools, host.settings)), *placed], labels
 
 

@@ -49,6 +49,7 @@ from toollint.scanner.evaluator.values import (
     as_unknown,
     gap,
 )
+from toollint.scanner.registration.contract_uses import loaded_contract
 from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, Watched, Withdrawal, handle_of
 
 _S = TypeVar("_S")
@@ -91,6 +92,8 @@ class Registry:
         return next(((framework, each) for framework, each in found if isinstance(each, kind)), None)
 
     def call(self, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+        if contract := loaded_contract(name, site):
+            return contract
         if any(each.owns(name) for each in self.frameworks):
             self.framework_calls.add(site.node)
         for framework, symbol in self.symbols(name):
