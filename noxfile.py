@@ -130,6 +130,13 @@ def exports(session: nox.Session) -> None:
 
 
 @nox.session
+def adapters(session: nox.Session) -> None:
+    """Run LangChain's and OpenAI's agents on a contract, against a loopback model."""
+    session.install("-e", ".", "pytest>=8", "langchain", "langchain-openai", "openai-agents")
+    session.run("pytest", "tests/frameworks/test_adapters.py", *session.posargs)
+
+
+@nox.session
 def bench(session: nox.Session) -> None:
     """Time us beside toollint 0.1.2, each in an environment of its own: `nox -s bench -- [--runs N]`."""
     peer = Path(session.create_tmp()).resolve() / "peer"

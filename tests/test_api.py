@@ -20,6 +20,7 @@ Contract.__contains__(name)
 Contract.__getitem__(name)
 Contract.__iter__()
 Contract.__len__()
+Contract.adapt(framework, *, run=None)
 Contract.bind(*instances, **parameters)
 Contract.call(name, arguments)
 await Contract.acall(name, arguments)
@@ -166,6 +167,7 @@ COMMANDS = {
     "eval": f"{MEASURING} --extend --format=rich|json",
     "fix": f"{MEASURING} --write --dry-run --pairs= --attempts= --top-up/--no-top-up --format=rich|json",
     "compare": f"{MEASURING} --format=rich|json",
+    "serve": "PACKAGE --toolset= --http=",
     "explain": "[RULE]",
     "build": "[SOURCES...] --src= --quiet --timeout= --run-config=",
 }

@@ -7,7 +7,7 @@
         ...
         assert len(provider.requests) == 3
 
-`choose` and `generate` may also return a `Fault`. Give a subprocess `provider.environment`.
+`choose` may also return a `Call`, and both a `Fault`. Give a subprocess `provider.environment`.
 """
 
 import json
@@ -39,6 +39,13 @@ class Request:
     def schema(self) -> dict:
         """The JSON Schema that a generator is asked to fit. Its `title` is the Pydantic model's name."""
         return json.loads(self.system.rpartition("JSON Schema:\n")[2])
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: object = field(default_factory=dict)
+    id: str = "call_1"
 
 
 @dataclass(frozen=True)
@@ -78,7 +85,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests: list[Request] = []
         self.faults: list[Fault] = []
-        self.choose: Callable[[Request], str | Fault | None] = best_match
+        self.choose: Callable[[Request], str | Call | Fault | None] = best_match
         self.generate: Callable[[Request], object] = lambda _: error(400, "The test scripted no generator.")
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.environment = {
@@ -100,7 +107,7 @@ class Provider(ThreadingHTTPServer):
         if isinstance(outcome, Fault):
             return outcome
         if request.tools:
-            call, text = outcome, "No tool is needed."
+            call, text = Call(outcome) if outcome and isinstance(outcome, str) else outcome, "No tool is needed."
         else:
             call, text = None, outcome if isinstance(outcome, str) else json.dumps(outcome)
         return Fault(200, json.dumps(_REPLIES[request.protocol](request.model, call, text)))
@@ -156,8 +163,8 @@ def _read(path: str, body: dict, headers: dict[str, str]) -> Request:
             path.partition("?")[0].rpartition("/")[2]
         ]
         model, turns = body["model"], body.get("messages") or body["input"]
-        system = body.get("system") or [turn for turn in turns if turn["role"] in ("system", "developer")]
-    text = _text([turn for turn in turns if turn["role"] == "user"])
+        system = body.get("system") or [turn for turn in turns if turn.get("role") in ("system", "developer")]
+    text = _text([turn for turn in turns if turn.get("role") == "user"])
     descriptions = {tool["name"]: tool.get("description") or "" for tool in tools}
     return Request(protocol, model, _text(system), text, descriptions, body, headers)
 
@@ -168,25 +175,30 @@ def _refusal(request: Request) -> Fault | None:
     return error(400, f"Invalid tool name: {forbidden[0]}", "invalid_request_error") if forbidden else None
 
 
-def _chat(model: str, call: str | None, text: str) -> dict:
-    calls = [{"id": "call_1", "type": "function", "function": {"name": call, "arguments": "{}"}}]
+def _function(call: Call) -> dict:
+    return {"name": call.name, "arguments": json.dumps(call.arguments)}
+
+
+def _chat(model: str, call: Call | None, text: str) -> dict:
+    calls = call and [{"id": call.id, "type": "function", "function": _function(call)}]
     message = {"role": "assistant", **({"content": None, "tool_calls": calls} if call else {"content": text})}
     choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if call else "stop"}
     return {"id": "chat_1", "object": "chat.completion", "created": 1, "model": model, "choices": [choice]}
 
 
-def _responses(model: str, call: str | None, text: str) -> dict:
+def _responses(model: str, call: Call | None, text: str) -> dict:
     if call:
-        item = {"type": "function_call", "call_id": "call_1", "name": call, "arguments": "{}"}
+        item = {"type": "function_call", "call_id": call.id, **_function(call)}
     else:
         content = [{"type": "output_text", "text": text, "annotations": []}]
         item = {"type": "message", "role": "assistant", "content": content}
-    output = [{"id": "item_1", "status": "completed", **item}]
+    output = [{"id": f"item_{call.id}" if call else "item_1", "status": "completed", **item}]
     return {"id": "r", "object": "response", "created_at": 1, "model": model, "status": "completed", "output": output}
 
 
-def _anthropic(model: str, call: str | None, text: str) -> dict:
-    block = {"type": "tool_use", "id": "use_1", "name": call, "input": {}} if call else {"type": "text", "text": text}
+def _anthropic(model: str, call: Call | None, text: str) -> dict:
+    use = call and {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
+    block = use or {"type": "text", "text": text}
     return {
         "id": "msg_1",
         "type": "message",
@@ -209,8 +221,8 @@ def _anthropic_events(message: dict) -> str:
     return "".join(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in events.items())
 
 
-def _gemini(model: str, call: str | None, text: str) -> dict:
-    part = {"functionCall": {"name": call, "args": {}}} if call else {"text": text}
+def _gemini(model: str, call: Call | None, text: str) -> dict:
+    part = {"functionCall": {"name": call.name, "args": call.arguments}} if call else {"text": text}
     candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
     return {"candidates": [candidate], "modelVersion": model}
 

@@ -39,7 +39,8 @@ def test_the_two_distributions_agree():
 
 def test_the_code_imports_only_itself_its_dependencies_and_the_standard_library():
     imported = set()
-    for file in CODE.rglob("*.py"):
+    adapters = {CODE / "adapters" / f"{name}.py" for name in ("langchain", "mcp", "openai_agents", "pydantic_ai")}
+    for file in set(CODE.rglob("*.py")) - adapters:
         for node in ast.walk(ast.parse(file.read_bytes())):
             if isinstance(node, ast.Import):
                 imported |= {alias.name.partition(".")[0] for alias in node.names}

@@ -17,6 +17,7 @@ COMMANDS = {
     "export": "Print the tools of any SOURCE as a contract, or for MCP or a provider's API.",
     "verify": "Check that a wheel's contract is present, unedited and true to its code.",
     "diff": "Grade the changes between two SOURCEs, and fail on a breaking one.",
+    "serve": "Offer an installed package's marked tools as an MCP server.",
     "tools": "List the tools of any SOURCE with their origins and token costs, and lint them.",
     "pick": "Rank the tools of any SOURCE for a query.",
     "eval": "Measure which tools a model confuses.",

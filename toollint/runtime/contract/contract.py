@@ -175,6 +175,22 @@ class Contract:
         call = self._prepared_or_refused(name, arguments)
         return call if isinstance(call, Reply) else await call.areply()
 
+    def adapt(self, framework: str, *, run: Callable[[str, Json], object] | None = None) -> Any:
+        """Return the tool objects of `langchain`, `pydantic-ai` or `openai-agents`, or for `mcp` a server.
+
+        For tools that live elsewhere, `run(name, validated_arguments)` makes the call. It may be async.
+
+        Raises:
+            ToolNotResolvable: There is no `run`, and some tools cannot be called here.
+            ContractError: The framework is not installed.
+            ValueError: There is no such adapter.
+        """
+        from ..adapters.frameworks import adapt
+        from ..adapters.runners import RemoteRunner, Runner
+
+        runner = Runner(self, self._bound_parameters) if run is None else RemoteRunner(self, run)
+        return adapt(framework, runner, self._package)
+
     def _prepared(self, name: str, arguments: object) -> "Call":
         from ..calls.run import Call
 

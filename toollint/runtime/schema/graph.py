@@ -157,6 +157,10 @@ def _followed(part: Any, root: Any) -> Json:
     keywords = _keywords(part)
     seen = {id(part)}
     while True:
+        match keywords:
+            # Pydantic AI sends a reference in this form if anything stands beside it.
+            case {"anyOf": [{"$ref": reference} as only], **beside} if len(only) == 1 and "$ref" not in beside:
+                keywords = {**beside, "$ref": reference}
         target = found if isinstance(found := resolve(root, keywords.get("$ref")), dict | bool) else None
         link = "allOf" if target is None else "$ref"
         rest = {key: value for key, value in keywords.items() if key != link}

@@ -1,0 +1,1 @@
+"""Offer a contract's tools to an agent framework or over MCP."""
