@@ -104,6 +104,17 @@ def test_a_way_to_register_that_is_handed_over_is_an_error():
     assert doubted(scan(SERVER, PING, "import other\nother.for_each(mcp.tool, [ping])\n"))
 
 
+def test_a_registering_function_that_is_given_up_is_an_error():
+    source = """
+        def add(depth):
+            mcp.tool(ping, name=f"ping_{depth}")
+            if depth:
+                add(depth - 1)
+        add(60)
+    """
+    assert doubted(scan(SERVER, PING, source))
+
+
 def test_a_generator_that_nothing_calls_is_still_explored():
     source = "async def start():\n    mcp.tool(ping)\n    yield\n"
     assert found(scan(SERVER, PING, source)) == {"ping": "Ping a host."}

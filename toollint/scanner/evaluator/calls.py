@@ -104,7 +104,8 @@ def _call_function(machine: Machine, function: Function, args: list[Value], kwar
     found = machine.host.tools_found()
     is_too_deep = _is_too_deep(machine, function, args)
     budget = _side_budget(machine, function, [*args, *kwargs.values()])
-    if is_too_deep or ((function.node, budget) in machine.too_slow and not matters):
+    is_hopeless = machine.unfinished[function.node] > MAX_SIDE_STEPS and site.node is not function.node
+    if is_too_deep or is_hopeless or ((function.node, budget) in machine.too_slow and not matters):
         return _give_up(machine, function, args, kwargs, site)
     if not isinstance(function.node, ast.Lambda) and _is_generator(function.node, function.scope.module):
         scope = _scope(machine, function, args, kwargs, site)
@@ -120,6 +121,7 @@ def _call_function(machine: Machine, function: Function, args: list[Value], kwar
     try:
         return _run(machine, function, _scope(machine, function, args, kwargs, site), site)
     except ExhaustedError:
+        machine.unfinished[function.node] += min(machine.steps - started, MAX_SIDE_STEPS)
         if not was_called:
             machine.called.discard(function.node)
         if machine.limit >= saved:
@@ -129,6 +131,9 @@ def _call_function(machine: Machine, function: Function, args: list[Value], kwar
         return _give_up(machine, function, args, kwargs, site)
     finally:
         machine.stack.pop()
+        if machine.host.tools_found() != found and machine.host.matters(function):
+            machine.registering.add(function.node)
+            _admit_lost_tools(machine, function)
         if matters and machine.host.tools_found() == found:
             machine.wasted[function.node] += machine.steps - started
             matters = False
@@ -160,9 +165,15 @@ def _is_framework_object(value: Value) -> bool:
 def _give_up(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Unknown:
     result = Unknown(site, TOO_LONG)
     effects.escape(machine, [Bound(function, args, kwargs)], result)
-    if function.node in machine.called and machine.host.matters(function):  # It will not be explored again.
-        machine.modules.abandoned.append(function.site)
+    machine.given_up.add(function.node)
+    _admit_lost_tools(machine, function)
     return result
+
+
+def _admit_lost_tools(machine: Machine, function: Function) -> None:
+    """A function that made tools on one call may make more on a call that is not followed."""
+    if function.node in machine.given_up and function.node in machine.registering:
+        machine.modules.abandoned.append(function.site)
 
 
 def _scope(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Scope:

@@ -72,6 +72,11 @@ class Machine:
         self.instantiated: set[Class] = set()
         self.wasted: Counter[ast.AST] = Counter()
         """Steps spent in each function that seemed to make tools, on calls that made none."""
+        self.unfinished: Counter[ast.AST] = Counter()
+        """Steps spent in each function on calls that a budget cut short."""
+        self.given_up: set[ast.AST] = set()
+        self.registering: set[ast.AST] = set()
+        """The functions that have been seen to make a tool."""
         self.too_slow: set[tuple[ast.AST, int]] = set()
         self.reached: set[ast.stmt] = set()
         self.skipped: dict[ast.stmt, tuple[list[ast.stmt], Scope]] = {}
