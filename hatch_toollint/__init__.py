@@ -11,11 +11,13 @@ from hatchling.plugin import hookimpl
 
 if TYPE_CHECKING:
     from toollint.builds.gate import Addition
+    from toollint.builds.shipment import Shipment
 
 
 class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its parameters differ between releases.
     PLUGIN_NAME = "toollint"
     _promised: "Addition | None" = None
+    _checked: "Shipment | None" = None
 
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if self.target_name not in ("sdist", "wheel"):
@@ -37,6 +39,15 @@ class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its paramet
 
         if self.target_name == "wheel" and version != "editable":
             gate.confirm_wheel(Path(artifact_path), self._promised)
+        elif self._checked:
+            from toollint.builds.standalone.packing import complete_archive
+
+            try:
+                with gate.failing_closed():
+                    complete_archive(Path(artifact_path), self._checked, {}, self.app.display_warning)
+            except BaseException:
+                Path(artifact_path).unlink()
+                raise
 
     def _add_contract(self, version: str, build_data: dict[str, Any]) -> None:
         from toollint.builds import gate
@@ -53,6 +64,7 @@ class ToollintHook(BuildHookInterface):  # type: ignore[type-arg]  # Its paramet
                     hatch_files.include(builder, build_data, record.write_under(scratch), record.path)
                 for path, file in carried_files(root).items():
                     hatch_files.include(builder, build_data, file, path)
+                self._checked = shipment
             elif version == "editable":
                 if copies := gate.for_editable(hatch_files.shipment(builder, build_data), show):
                     spare = copies.spare

@@ -13,6 +13,7 @@ else:
     import tomli as tomllib
 
 # These may run setuptools in the project's folder to compile an extension, but the wheel is not setuptools' own.
+# "toollint" also covers the backend that an sdist carries, which adds the contract itself.
 _OTHER_BACKENDS = ("flit", "hatchling", "maturin", "mesonpy", "pdm", "poetry", "toollint", "uv_build")
 
 

@@ -131,6 +131,8 @@ class _Wheel:
 
 class _Sdist:
     def make_release_tree(self: Any, base_dir: str, files: list[str]) -> None:
+        from toollint.builds.standalone.packing import complete_folder
+
         distribution = self.distribution
         with gate.failing_closed():
             steps = setuptools_files.custom_steps(distribution)
@@ -141,6 +143,8 @@ class _Sdist:
         super().make_release_tree(base_dir, [*files, *inputs])  # type: ignore[misc]
         if record:
             record.write_under(Path(base_dir))
+        with gate.failing_closed():
+            complete_folder(Path(base_dir), shipment)
 
 
 _ADDITIONS = {"build": _Build, "bdist_wheel": _Wheel, "sdist": _Sdist}

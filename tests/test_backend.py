@@ -2,29 +2,16 @@
 
 import csv
 import json
-import os
 import subprocess
 import sys
-import sysconfig
 
 import pytest
 
-from tests.hooks.projects import (
-    FIND_ORDER,
-    JSON_TOOL,
-    SHOP,
-    UNDESCRIBED,
-    build,
-    make_project,
-    python_running,
-    run,
-    tree,
-    write,
-)
-from toollint.builds.archives import record_hash
+from tests.hooks.projects import FIND_ORDER, JSON_TOOL, SHOP, UNDESCRIBED, build, make_project, tree, write
 from toollint.builds.backends.wrapped import WRAPPED
 from toollint.builds.init import plan_init
 from toollint.builds.pipeline import validate_project
+from toollint.builds.standalone.carried.archives import record_hash
 from toollint.builds.verify import verify_wheel
 from toollint.core.errors import InputError
 
@@ -39,10 +26,7 @@ def project(root, name, files=FILES, tables="", backend="toollint.backend"):
 
 
 def wrapped(root, kind="wheel"):
-    out = root.parent / f"out-{os.urandom(4).hex()}"
-    script = f"import toollint.backend as backend\nbackend.build_{kind}({str(out)!r})"
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    return run(python_running(script), root, out, PATH=path)
+    return build(root, "toollint.backend", kind)
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +45,6 @@ def test_a_wheel_from_the_sdist_has_the_hooks_contract(tmp_path, name, hooks_con
     unpacked = wrapped(root, "sdist").unpacked(tmp_path / "unpacked")
     assert (unpacked / "tools/ping.json").read_text() == JSON_TOOL
     wheel = wrapped(unpacked)
-    assert "unchanged since this sdist" in wheel.output
     files = {path: data for path, data in wheel.files.items() if not path.endswith("/")}
     assert files["shop/tools.json"] == hooks_contract
     rows = csv.reader(files.pop("shop-1.0.dist-info/RECORD").decode().splitlines())

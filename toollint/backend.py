@@ -3,7 +3,6 @@
 The backend that `[build-system] requires` names builds into a temporary folder, so only a checked artifact comes out.
 """
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,9 +10,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from toollint.builds import archives
 from toollint.builds.backends import wrapped
 from toollint.builds.shipment import Shipment
+from toollint.builds.standalone.carried import archives
 from toollint.core.errors import InputError
 from toollint.core.pyproject import read_pyproject
 
@@ -55,22 +54,18 @@ def build_wheel(wheel_directory: str, config_settings: _Config = None, metadata_
     from toollint.builds import gate
     from toollint.builds.backends import wrapped_files
 
-    with _staged("build_wheel", wheel_directory, config_settings, metadata_directory) as (built, checked):
+    with _staged("build_wheel", wheel_directory, config_settings, metadata_directory) as built:
         with wrapped_files.wheel_shipment(Path.cwd(), built) as shipment:
             contract = gate.for_wheel(shipment)
-        archives.extend_wheel(built, checked, {contract.path: contract.data})
+        archives.extend_wheel(built, {contract.path: contract.data})
     return built.name
 
 
 def build_sdist(sdist_directory: str, config_settings: _Config = None) -> str:
-    from toollint.builds import gate
-    from toollint.builds.sdist import carried_files
+    from toollint.builds.standalone.packing import check_archive
 
-    with _staged("build_sdist", sdist_directory, config_settings) as (built, checked):
-        with _trial(config_settings) as shipment:
-            record = gate.for_sdist(shipment)
-        files = {path: file.read_bytes() for path, file in carried_files(Path.cwd()).items()}
-        archives.extend_sdist(built, checked, files | ({record.path: record.data} if record else {}))
+    with _staged("build_sdist", sdist_directory, config_settings) as built, _trial(config_settings) as shipment:
+        check_archive(built, shipment)
     return built.name
 
 
@@ -80,9 +75,8 @@ def build_editable(wheel_directory: str, config_settings: _Config = None, metada
     # Check before building: the trial build makes pdm-backend empty a folder that the editable wheel may point to.
     with gate.failing_closed(), _trial(config_settings) as shipment:
         copies = gate.for_editable(shipment)
-    with _staged("build_editable", wheel_directory, config_settings, metadata_directory) as (built, checked):
-        spare = {f"extra_metadata/{copies.spare.path}": copies.spare.data} if copies else {}
-        archives.extend_wheel(built, checked, {}, spare)
+    with _staged("build_editable", wheel_directory, config_settings, metadata_directory) as built:
+        archives.extend_wheel(built, {}, copies.metadata() if copies else {})
     return built.name
 
 
@@ -111,18 +105,12 @@ def _with_wheel_needs(own: list[str], config: _Config) -> list[str]:
 
 
 @contextmanager
-def _staged(hook: str, out: str, *arguments: object) -> Iterator[tuple[Path, Path]]:
-    """Build in a temporary folder. Yield the artifact and a path for its checked copy, which then moves to `out`."""
+def _staged(hook: str, out: str, *arguments: object) -> Iterator[Path]:
+    """Build in a temporary folder. Yield the artifact to be checked and completed, and then move it to `out`."""
     from toollint.builds import gate
 
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
         built = Path(scratch, getattr(_backend(), hook)(scratch, *arguments))
-        checked, partial = Path(scratch, "checked"), Path(out, f".{built.name}.tmp")
         with gate.failing_closed():
-            yield built, checked
-            Path(out).mkdir(parents=True, exist_ok=True)
-            try:
-                shutil.move(checked, partial)
-                partial.replace(Path(out, built.name))
-            finally:
-                partial.unlink(missing_ok=True)
+            yield built
+            archives.deliver(built, Path(out))

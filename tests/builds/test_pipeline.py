@@ -137,6 +137,9 @@ def test_a_released_sdist_with_a_refused_signature_builds_until_that_code_change
     make_project(tmp_path, "hatchling", {**SHOP, "src/shop/crates.py": CRATES, "PKG-INFO": "Name: shop\nVersion: 1.0"})
     _admit(tmp_path, ">=3.12")
     gate.for_sdist(predicted_shipment(tmp_path), print).write_under(tmp_path)
+    record = json.loads((tmp_path / "toollint-sdist.json").read_bytes())
+    del record["inputs"]["requirements"]
+    write(tmp_path, {"toollint-sdist.json": json.dumps(record)})
     _admit(tmp_path, ">=3.11")  # The record is now like one from a release that did not read this.
     assert b"list_crates" in validate_project(write(tmp_path, {"src/shop/_version.py": "commit = None"})).contract
     assert failed_checks(write(tmp_path, {"src/shop/crates.py": f"{CRATES}# Edited."})) == ["refused_signature"]

@@ -4,10 +4,13 @@ import json
 import os
 import subprocess
 import sys
+import sysconfig
 import tarfile
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
+
+from toollint.core.pyproject import read_toml
 
 BACKENDS = {"hatchling": "hatchling.build", "setuptools": "setuptools.build_meta"}
 OPT_IN = {"hatchling": "[tool.hatch.build.hooks.toollint]\n[tool.toollint]", "setuptools": "[tool.toollint]"}
@@ -121,5 +124,14 @@ def build(root, backend, kind="wheel", *, config=None, before="", **environment)
     """Call the backend as a front end does, in a process of its own, without isolation."""
     out = root.parent / f"out-{os.urandom(4).hex()}"
     out.mkdir()
-    script = f"{before}\nimport {BACKENDS[backend]} as backend\nbackend.build_{kind}({str(out)!r}, {config!r})"
-    return run(python_running(script), root, out, **environment)
+    return call_hook(root, backend, f"build_{kind}({str(out)!r}, {config!r})", out, before, **environment)
+
+
+def call_hook(root, backend, call, out, before="", **environment):
+    """Print what a hook returns. An unpacked sdist names its own backend, which takes the place of `backend`."""
+    is_unpacked = (root / "PKG-INFO").exists()
+    system = read_toml(root / "pyproject.toml").get("build-system", {}) if backend is None or is_unpacked else {}
+    module, folders = system.get("build-backend") or BACKENDS.get(backend, backend), system.get("backend-path", [])
+    script = f"import sys; sys.path[:0] = {folders!r}\n{before}\nimport {module} as backend\nprint(backend.{call})"
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    return run(python_running(script), root, out, **{"PATH": path, **environment})

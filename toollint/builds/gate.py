@@ -42,8 +42,12 @@ class Copies:
     spare: Addition
     """The copy that goes in `*.dist-info/extra_metadata`."""
 
+    def metadata(self) -> dict[str, bytes]:
+        """Return the spare copy by its path within `*.dist-info`."""
+        return {f"extra_metadata/{self.spare.path}": self.spare.data}
 
-def _to_stderr(text: str) -> None:
+
+def to_stderr(text: str) -> None:
     sys.stderr.write(f"{text}\n")
 
 
@@ -60,7 +64,7 @@ def failing_closed() -> Iterator[None]:
         raise _stop(_safe(problem), "an unexpected error kept the tools from being checked") from None
 
 
-def for_wheel(shipment: Shipment, show: Show = _to_stderr) -> Addition:
+def for_wheel(shipment: Shipment, show: Show = to_stderr) -> Addition:
     """Return the contract, or stop the build."""
     return _passed(judge(shipment), show)
 
@@ -75,19 +79,19 @@ def confirm_wheel(wheel: Path, contract: Addition | None) -> None:
     raise _stop(remedy, f"{printable(contract.path) if contract else 'the contract'} did not reach the wheel")
 
 
-def for_sdist(shipment: Shipment, show: Show = _to_stderr) -> Addition | None:
+def for_sdist(shipment: Shipment, show: Show = to_stderr) -> Addition | None:
     """Return the record for an sdist, or stop the build. None leaves the verdict to the wheel build."""
     verdict = judge(shipment)
     errors = verdict.report.errors
     if errors and shipment.unseen_steps and all(error.check in ("no_tools", "unresolved") for error in errors):
-        show(f"toollint: the tools will be checked in the wheel build, after {' and '.join(shipment.unseen_steps)}.")
+        show(f"toollint: the tools will be checked in a wheel, after {' and '.join(shipment.unseen_steps)}.")
         return None
     contract = _passed(verdict, show)
     record = sdist.Record(contract.path, contract.data.decode(), sdist.input_hashes(shipment))
     return Addition(sdist.RECORD_NAME, record.dumps().encode())
 
 
-def for_editable(shipment: Shipment, show: Show = _to_stderr) -> Copies | None:
+def for_editable(shipment: Shipment, show: Show = to_stderr) -> Copies | None:
     """Write the contract beside the sources, even if checks fail. Return None if no package can hold it."""
     verdict = judge(shipment)
     show(_describe(verdict))

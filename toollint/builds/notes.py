@@ -7,6 +7,7 @@ from pathlib import Path
 
 from toollint.builds.backends.prediction import backend_of
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, is_wrapper
+from toollint.builds.standalone.carried.seal import SEAL_NAME
 from toollint.core.backports import ignoring_warnings
 from toollint.core.pyproject import build_requires, read_pyproject, requirement_name, table
 from toollint.scanner.inputs import Requirements, SourceFile
@@ -89,7 +90,7 @@ def hook_notes(root: Path) -> list[str]:
     """Say why a build of this project would skip the checks, which neither backend reports itself."""
     pyproject = read_pyproject(root)
     backend = backend_of(root, pyproject)
-    if backend is None:
+    if backend is None or (root / SEAL_NAME).is_file():  # An unpacked sdist has a backend of its own.
         return []
     if table(pyproject, "build-system").get("build-backend") in WRAPPED.values():
         return [f'A build will not run these checks: build-backend is not "{WRAPPER}". Run `toollint init`.']
@@ -102,12 +103,18 @@ def hook_notes(root: Path) -> list[str]:
         missing.append("a [tool.toollint] table")
     if backend == "hatchling" and not _has_hatch_hook(root):
         missing.append("a [tool.hatch.build.hooks.toollint] table")
+    if not missing and backend == "hatchling" and not _has_hatch_hook(root, for_sdist=True):
+        return [
+            "The hook is on for wheels only, so the sdist is not checked and whoever installs it needs "
+            "toollint-build. Run `toollint init`."
+        ]
     if not missing:
         return []
     return [f"A build will not run these checks: pyproject.toml lacks {' and '.join(missing)}. Run `toollint init`."]
 
 
-def _has_hatch_hook(root: Path) -> bool:
+def _has_hatch_hook(root: Path, *, for_sdist: bool = False) -> bool:
+    from hatchling.builders.sdist import SdistBuilder
     from hatchling.builders.wheel import WheelBuilder
 
-    return "toollint" in WheelBuilder(str(root)).config.hook_config
+    return "toollint" in (SdistBuilder if for_sdist else WheelBuilder)(str(root)).config.hook_config

@@ -112,6 +112,8 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
     recorded = [entry.spec for entry in reused.report.entries if entry.spec.name not in released]
     same_tools = [entry.spec for entry in report.entries] == recorded
     holds = (complete and same_tools) or matches_but_for_exports(shipment.root, report, recorded)
+    # A later release may describe the same code otherwise, and its rules must not refuse an sdist that nobody patched.
+    holds = holds or (not verdict.report.ok and sdist.differs_in_version_modules_only(shipment, record, inputs))
     return reused if holds and record.has_settings_of(inputs) else verdict
 
 
@@ -129,7 +131,11 @@ def _is_capture_fresh(shipment: Shipment) -> bool:
     if not (shipment.root / CAPTURE_NAME).exists():
         return True
     committed = committed_capture(shipment.root, load_settings(shipment.root), read_requirements(shipment.root))
-    return committed is None or not committed.staleness()
+    if committed is None or committed.capture is None or committed.capture.version is None:
+        return committed is None or not committed.staleness()
+    from toollint.sources.python.capture.freshness import of_version
+
+    return not committed.staleness() and not any(of_version(committed.capture, shipment.version()))
 
 
 def _reused(record: sdist.Record) -> Verdict:

@@ -1,21 +1,23 @@
 """The record that an sdist carries, so that a later rule cannot make an old release uninstallable."""
 
-import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from toollint.builds.shipment import Shipment
+from toollint.builds.standalone.carried.seal import RECORD_NAME as RECORD_NAME
+from toollint.builds.standalone.carried.seal import digest, is_version_module
 from toollint.core.config import baseline_file
 from toollint.core.pyproject import read_pyproject, table
 from toollint.runtime import ContractError
 from toollint.runtime.contract import stored
 from toollint.sources.python.capture import FILE_NAME as CAPTURE_NAME
+from toollint.sources.python.requirements import read_requirements
 from toollint.sources.python.tools_folder import published_files, tools_folder_files
 
-RECORD_NAME = "toollint-sdist.json"
 _SETTINGS = "pyproject.toml"
+_REQUIREMENTS = "requirements"
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,8 @@ class Record:
         return stored.dumps({"record": 1, "path": self.path, "inputs": self.inputs, "contract": self.contract})
 
     def has_settings_of(self, inputs: dict[str, str]) -> bool:
-        return self.inputs.get(_SETTINGS) == inputs[_SETTINGS]
+        """Tell whether all that the contract records beside its tools is unchanged."""
+        return all(self.inputs.get(name) == inputs.get(name) for name in (_SETTINGS, _REQUIREMENTS, CAPTURE_NAME))
 
 
 def carried_files(root: Path) -> dict[str, Path]:
@@ -50,7 +53,7 @@ def carried_files(root: Path) -> dict[str, Path]:
 
 
 def input_hashes(shipment: Shipment, recorded: Collection[str] = ()) -> dict[str, str]:
-    """Hash the shipped modules, `tools/*.json`, the capture, the baseline and the settings as written.
+    """Hash the shipped modules, `tools/*.json`, the capture, the baseline, the settings and the requirements.
 
     Lock files are not inputs here: many sdists leave them out, and the contract records the versions that it assumed.
     """
@@ -65,7 +68,26 @@ def input_hashes(shipment: Shipment, recorded: Collection[str] = ()) -> dict[str
         **{path: file.read_bytes() for path, file in carried_files(shipment.root).items()},
         **{module.path: module.read() for module in shipment.modules},
     }
-    return {name: f"sha256:{hashlib.sha256(data).hexdigest()}" for name, data in contents.items()}
+    if not recorded or _REQUIREMENTS in recorded:  # The records of release 0.2.0 lack this.
+        found = read_requirements(shipment.root)
+        contents[_REQUIREMENTS] = json.dumps([sorted(found.declared), found.python, found.scripts]).encode()
+    return {name: digest(data) for name, data in contents.items()}
+
+
+def differs_in_version_modules_only(shipment: Shipment, record: Record, inputs: dict[str, str]) -> bool:
+    """Tell whether the only changes are to modules that the build has written the sdist's own version into."""
+    from toollint.builds.capture.declared import sdist_metadata
+    from toollint.builds.capture.versions import version_files
+
+    changed = {path for path in {*inputs, *record.inputs} if inputs.get(path) != record.inputs.get(path)}
+    declared = [file.location.as_posix() for file in version_files(shipment.root)]
+    version = sdist_metadata(shipment.root).get("Version", "")
+    regenerated = {
+        module.path
+        for module in shipment.modules
+        if any(each.endswith(f"/{module.path}") for each in declared) and is_version_module(module.read(), [version])
+    }
+    return bool(changed) and changed <= regenerated
 
 
 def read_record(shipment: Shipment) -> Record | None:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from toollint.builds.archives import record_hash
 from toollint.builds.capture.in_wheel import RecordedCapture
 from toollint.builds.shipment import Metadata
+from toollint.builds.standalone.carried.archives import record_hash
 from toollint.builds.startup.check import startup_findings
 from toollint.core.catalog import DEFAULT_TOOLSET, Catalog
 from toollint.core.config import Profile, scan_settings_from_json

@@ -13,15 +13,25 @@ from toollint.core.backports import tomllib
 from toollint.core.errors import InputError
 from toollint.core.files import read_text, shown_path
 
+SDIST_BACKEND = "toollint_sdist.hooks"
+"""The backend that an sdist carries."""
+
 # tomllib's time and memory grow with the square of the parts in a dotted key.
 _ENDLESS_KEY = re.compile(r"""(?:\.[ \t]*[\w"'-]+[ \t]*){128}""")
 _MOST_FOR_TOMLKIT = 200_000
 
 
 def read_pyproject(root: Path) -> dict[str, Any]:
-    """Return a project's `pyproject.toml`, which is empty if there is no such file."""
+    """Return a project's `pyproject.toml`, which is empty if there is no such file.
+
+    An unpacked sdist gets back the `[build-system]` that its author wrote.
+    """
     path = root / "pyproject.toml"
-    return read_toml(path) if os.path.lexists(path) else {}
+    pyproject = read_toml(path) if os.path.lexists(path) else {}
+    original = root / "pyproject.original.toml"
+    if table(pyproject, "build-system").get("build-backend") == SDIST_BACKEND and original.is_file():
+        pyproject["build-system"] = table(read_toml(original), "build-system")
+    return pyproject
 
 
 def read_toml(path: Path, remedy: str = "Correct the syntax there.") -> dict[str, Any]:

@@ -8,6 +8,7 @@ from hatchling.builders.plugin.interface import BuilderInterface
 from hatchling.builders.wheel import WheelBuilder
 
 from toollint.builds.shipment import Shipment, ShippedFile
+from toollint.builds.standalone.carried.seal import is_carried
 from toollint.core.errors import InputError
 
 Builder: TypeAlias = "BuilderInterface[Any, Any]"
@@ -29,7 +30,12 @@ def shipment(builder: Builder, build_data: dict[str, Any], unseen_steps: Iterabl
     except (OSError, TypeError, ValueError) as error:
         raise InputError(f"hatchling cannot list the wheel's files: {error}") from error
     files = (ShippedFile(Path(file.distribution_path).as_posix(), Path(file.path)) for file in included)
-    return Shipment(Path(builder.root), files, unseen_steps, lambda: _version(builder))
+    return Shipment(
+        Path(builder.root),
+        (file for file in files if not is_carried(file.path)),
+        unseen_steps,
+        lambda: _version(builder),
+    )
 
 
 def _version(builder: Builder) -> str | None:

@@ -76,7 +76,8 @@ def reach_warning(requirement: Requirement) -> str | None:
     else:
         return None
     return (
-        f"{obstacle}: other people cannot build your sdist. Before you publish, run `toollint init --url PUBLIC_URL`."
+        f"{obstacle}: other people can install your wheel and sdist, but cannot build from a clone or a "
+        "patched sdist. To let them, run `toollint init --url PUBLIC_URL`."
     )
 
 

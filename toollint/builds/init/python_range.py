@@ -20,6 +20,6 @@ def python_warning(pyproject: TomlFile, needed: SpecifierSet) -> str | None:
         return None
     stated = f"requires-python is {declared!r}" if declared else "found no requires-python"
     return (
-        f"{stated}, but the hook needs Python {needed}: on an older Python your wheel still installs, "
-        f'but nobody can build your sdist. Publish a wheel with each release, or set requires-python = "{needed}".'
+        f"{stated}, but the hook needs Python {needed}: on an older Python your wheel and sdist still "
+        "install (the sdist from 3.8), but a clone does not build. To test there, install the wheel."
     )
