@@ -72,7 +72,7 @@ def run(tmp_path, monkeypatch):
     schema = {"type": "object", "properties": {HOSTILE: {"type": "integer", "default": HOSTILE}}}
     ours = {"toollint": {"toolset": HOSTILE}}
     tool = {"name": HOSTILE, "description": f"Mow {HOSTILE}", "inputSchema": schema, "_meta": ours}
-    write(tmp_path, {"old.json": [], "new.json": tool | {"source_file": HOSTILE}})
+    write(tmp_path, {"old.json": [TOOL], "new.json": [TOOL, tool | {"source_file": HOSTILE}]})
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("FORCE_COLOR", raising=False)
     return lambda *arguments: CliRunner().invoke(main, arguments, color=True)
