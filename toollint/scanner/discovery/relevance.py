@@ -4,7 +4,6 @@ import ast
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field
-from functools import cache
 
 from toollint.scanner.evaluator.values import Call, Class, External, Function, Module, force
 
@@ -34,7 +33,9 @@ class Relevance:
         self.functions: list[Function] = []
         self._mattering: set[Function] = set()
         self._distances: dict[str, int] = {}
-        self._words = cache(_words)
+        self._words: dict[tuple[ast.stmt, ast.stmt], set[str]] = {}
+        self._nameless: dict[tuple[ast.stmt, ast.stmt], int] = {}
+        """The blocks whose text has none of the names, each with how many names there were when it was searched."""
         self._uses: dict[ast.stmt, _NameUses] = {}
 
     def matters(self, function: Function) -> bool:
@@ -47,13 +48,16 @@ class Relevance:
         self._mattering.add(function)
 
     def block_matters(self, module: Module, body: list[ast.stmt]) -> bool:
-        first = min(each.lineno for each in [body[0], *getattr(body[0], "decorator_list", ())])
-        source = "\n".join(module.lines[first - 1 : body[-1].end_lineno])
-        few = self.callables | self.objects if len(self.callables) + len(self.objects) <= _FEW_NAMES else None
-        if few is not None and not any(name in source for name in few):
+        known = len(self.callables) + len(self.objects)  # Both only grow.
+        if self._nameless.get(key := (body[0], body[-1])) == known:
             return False
-        heads, words = self._words(source)
-        if self.callables.isdisjoint(heads) and self.objects.isdisjoint(words):
+        if key not in self._words:
+            source = _source(module, body)
+            if known > _FEW_NAMES or any(name in source for name in (*self.callables, *self.objects)):
+                self._words[key] = set(re.findall(r"\w+", source))
+        words = self._words.get(key, ())
+        if self.callables.isdisjoint(words) and self.objects.isdisjoint(words):
+            self._nameless[key] = known
             return False
         uses = self._uses_in(module, body)
         return not self.callables.isdisjoint(uses.called) or any(
@@ -118,10 +122,9 @@ def called_as(function: Function) -> str:
     return owner.name if isinstance(owner, Class) and name.startswith("__") else name
 
 
-def _words(source: str) -> tuple[set[str], set[str]]:
-    """Return the words that may be called, and all words. This is far cheaper than walking the syntax tree."""
-    words = set(re.findall(r"\w+", source))
-    return words if "@" in source or "class " in source else set(re.findall(r"\b(\w+)\s*[(\[]", source)), words
+def _source(module: Module, body: list[ast.stmt]) -> str:
+    first = min(each.lineno for each in [body[0], *getattr(body[0], "decorator_list", ())])
+    return "\n".join(module.lines[first - 1 : body[-1].end_lineno])
 
 
 def _find_uses(module: Module, body: list[ast.stmt]) -> _NameUses:
