@@ -157,8 +157,8 @@ COMMANDS = {
     "capture": "[PROJECT] --python= --check",
     "check": f"[SOURCES...] --stdin {LINTING} --fix --diff --threshold= --timeout= --run-config=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
-    "|openai-responses-strict|anthropic-strict --strict --toolset= --profile= --only= --overrides --prefix-repeated"
-    " --timeout= --run-config=",
+    "|openai-responses-strict|anthropic-strict|markdown|mcpb --into= --check --strict --toolset= --profile= --only="
+    " --overrides --prefix-repeated --timeout= --run-config=",
     "verify": "WHEELS... --run --lowest --python=",
     "diff": "OLD NEW --exact --format=rich|markdown|json|sarif|github --timeout= --run-config=",
     "tools": f"SOURCES... {LINTING} --threshold= --timeout= --run-config=",

@@ -12,13 +12,18 @@ from toollint.cli import console, options, steps
 from toollint.core.catalog import Entry
 from toollint.core.config import Settings
 from toollint.core.errors import InputError
+from toollint.core.files import decode, encode, read_bytes, shown_path, write_atomically
 from toollint.core.findings import Severity
-from toollint.output.text import printable
+from toollint.core.pyproject import table
+from toollint.output.text import counted, printable
 from toollint.runtime.contract.stored import dumps
 from toollint.runtime.export.providers import EXPORT_TARGETS, export_tools
 from toollint.runtime.profiles import is_in_profile, profile_names
 from toollint.runtime.spec import prefixed
 from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknown_types
+from toollint.sources.reader import SourceContents
+
+_DOCUMENTS = ("markdown", "mcpb")
 
 
 @click.command("export")
@@ -26,10 +31,18 @@ from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknow
 @click.option(
     "--to",
     "target",
-    type=click.Choice(["contract", *EXPORT_TARGETS]),
+    type=click.Choice(["contract", *EXPORT_TARGETS, *_DOCUMENTS]),
     required=True,
-    help="contract: the tools.json of a wheel. mcp: a tools/list result. Others: the tools of a request to that API.",
+    help="contract: the tools.json of a wheel. mcp: a tools/list result. markdown: a README's section. "
+    "mcpb: the tool keys of a bundle's manifest. Others: the tools of a request to that API.",
 )
+@click.option(
+    "--into",
+    metavar="FILE",
+    type=click.Path(path_type=Path, readable=False),
+    help="With markdown or mcpb: replace this file's marked section, or its tool keys.",
+)
+@click.option("--check", is_flag=True, help="With --into: write nothing, and exit with 1 if the file is out of date.")
 @click.option("--strict", is_flag=True, help="Use the target's strict mode, as its -strict name does.")
 @click.option("--toolset", metavar="NAME", help="Export only this toolset.")
 @click.option("--profile", metavar="NAME", help="Export only what this capture profile serves.")
@@ -40,6 +53,8 @@ from toollint.sources.lists.tool_list import FROM_SERVER, is_from_server, unknow
 def command(
     sources: tuple[str, ...],
     target: str,
+    into: Path | None,
+    check: bool,
     strict: bool,
     toolset: str | None,
     profile: str | None,
@@ -47,11 +62,15 @@ def command(
     overrides: bool,
     prefix_repeated: bool,
 ) -> None:
-    """Print the tools of each SOURCE as JSON, without linting them.
+    """Print the tools of each SOURCE as JSON or Markdown, without linting them.
 
     What could be read and exported is printed even if the rest could not. The rest is named on stderr, and the exit
-    status is 1.
+    status is 1. A file is updated only if every tool could be read.
     """
+    if into and target not in _DOCUMENTS:
+        raise click.UsageError(f"--into needs --to markdown or --to mcpb. For {target}, redirect the output with >.")
+    if check and not into:
+        raise click.UsageError("--check compares a file with the tools. Name it with --into FILE.")
     if strict and f"{target.removesuffix('-strict')}-strict" not in EXPORT_TARGETS:
         raise click.UsageError(f"--to {target} has no strict mode.")
     if toolset is not None and target == "contract":
@@ -80,6 +99,10 @@ def command(
         from toollint.builds.pipeline import contract_document
 
         console.emit(dumps(resolved.contract or contract_document(catalog, resolved.settings or Settings())))
+    elif into:
+        _update(into, entries, target, resolved, check=check, has_more=_has_more(resolved, only))
+    elif target in _DOCUMENTS:
+        _print_document(entries, target, has_more=_has_more(resolved, only))
     elif not _print_export(entries, target, strict):
         steps.remark_on(catalog.findings)
         click.get_current_context().exit(1)
@@ -137,6 +160,52 @@ def _named(entries: list[Entry], names: tuple[str, ...]) -> list[Entry]:
             nearest = "".join(f" Did you mean {each!r}?" for each in difflib.get_close_matches(name, known, n=1))
             raise InputError(f"There is no tool named {name!r}.{nearest}")
     return [entry for entry in entries if entry.spec.name in names or entry.spec.own_name in names]
+
+
+def _has_more(resolved: SourceContents, only: tuple[str, ...]) -> bool:
+    """Tell whether the server lists tools that the export leaves out."""
+    omit = resolved.settings.omit if resolved.settings else table(resolved.contract, "scan", "settings").get("omit")
+    unnamed = (each for each in resolved.catalog.entries if {each.spec.name, each.spec.own_name}.isdisjoint(only))
+    return bool((omit and resolved.catalog.omitted) or (only and any(unnamed)))
+
+
+def _print_document(entries: list[Entry], target: str, *, has_more: bool) -> None:
+    from toollint.output import mcpb, readme
+
+    tools = [entry.spec for entry in entries]
+    if target == "markdown":
+        console.emit(readme.render(tools))
+    else:
+        console.emit(json.dumps(mcpb.tool_keys(tools, has_more=has_more), indent=2, ensure_ascii=False))
+
+
+def _update(
+    file: Path, entries: list[Entry], target: str, resolved: SourceContents, *, check: bool, has_more: bool
+) -> None:
+    from toollint.output import mcpb, readme
+
+    shown, data, tools = shown_path(file), read_bytes(file), [entry.spec for entry in entries]
+    decode(data, shown)  # Refuses what is not UTF-8. Its result has lost the line ends and the byte-order mark.
+    old = data.decode()
+    new = (
+        readme.updated(old, shown, tools)
+        if target == "markdown"
+        else mcpb.updated(old, shown, tools, has_more=has_more)
+    )
+    if any(finding.severity is Severity.ERROR for finding in resolved.catalog.findings):
+        console.remark(f"{shown} was not {'checked' if check else 'changed'}, since some tools could not be read.")
+    elif not tools:
+        raise InputError(f"There are no tools to put in {shown}, so it stays as it is. Name a source that has some.")
+    elif new == old:
+        console.remark(f"{shown} is up to date ({counted(len(tools), 'tool')}).")
+    elif check:
+        changes = difflib.unified_diff(old.splitlines(), new.splitlines(), shown, shown, lineterm="")
+        console.show("\n".join(map(printable, changes)))
+        console.remark(f"{shown} is out of date. Run this command without --check, and commit it.", label="error")
+        click.get_current_context().exit(1)
+    else:
+        write_atomically(file, encode(new))
+        console.remark(f"Wrote {counted(len(tools), 'tool')} to {shown}.")
 
 
 def _print_export(entries: list[Entry], target: str, strict: bool) -> bool:

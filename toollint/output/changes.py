@@ -7,6 +7,7 @@ from click import style, unstyle
 
 from toollint.core.findings import Finding
 from toollint.diff import Comparison, Grade
+from toollint.output.markdown import code
 from toollint.output.text import counted, printable
 
 _HUES = {Grade.BREAKING: "red", Grade.COMPATIBLE: "green", Grade.WORDING: "blue"}
@@ -55,10 +56,5 @@ def _escaped(message: str) -> str:
     """Set names and values as code, and keep the rest from being read as markup."""
     parts = _QUOTED.split(printable(message))
     parts[::2] = [re.sub(r"[\\`*_\[\]<>&~|#@$]", r"\\\g<0>", part) for part in parts[::2]]
-    parts[1::2] = [_code(part[1:-1] if part.startswith("'") else part) for part in parts[1::2]]
+    parts[1::2] = [code(part[1:-1] if part.startswith("'") else part) for part in parts[1::2]]
     return "".join(parts)
-
-
-def _code(value: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", value)), default=0))
-    return f"{fence} {value} {fence}" if "`" in value else f"`{value}`"
