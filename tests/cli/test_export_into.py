@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
 
 from toollint.output.markdown import paragraphs
 from toollint.output.readme import END, START
@@ -120,7 +121,7 @@ def test_a_manifest_says_that_there_are_more_and_its_static_answer_follows(shell
 
 
 def test_a_description_renders_as_the_text_that_it_is():
-    renderer = pytest.importorskip("markdown_it").MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     pieces = [*"*_`#>-+=|~[]()!\\&:\n\n  a", "1.", "```", "<b>", "&amp;", "    ", "---", "a_b", "](x)", END]
     chance = random.Random(0)
     for _ in range(500):
