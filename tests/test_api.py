@@ -153,7 +153,7 @@ MEASURING = (
 COMMANDS = {
     "": f"--src= {LINTING} --threshold= --timeout= --run-config= --version",
     "init": "[PROJECT] --url=",
-    "validate": f"[PROJECT] --refresh {LINTING} --fix --diff",
+    "validate": f"[PROJECTS...] --refresh {LINTING} --fix --diff",
     "capture": "[PROJECT] --python= --check",
     "check": f"[SOURCES...] --stdin {LINTING} --fix --diff --threshold= --timeout= --run-config=",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"

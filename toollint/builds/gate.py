@@ -13,6 +13,7 @@ from toollint.builds.pipeline import Verdict, judge
 from toollint.builds.shipment import Shipment
 from toollint.core.errors import InputError
 from toollint.core.files import write_atomically
+from toollint.core.workspace import inherited_settings
 from toollint.output import terminal
 from toollint.output.text import counted, printable
 from toollint.runtime.contract.stored import EDITABLE_FOLDER
@@ -87,7 +88,9 @@ def for_sdist(shipment: Shipment, show: Show = to_stderr) -> Addition | None:
         show(f"toollint: the tools will be checked in a wheel, after {' and '.join(shipment.unseen_steps)}.")
         return None
     contract = _passed(verdict, show)
-    record = sdist.Record(contract.path, contract.data.decode(), sdist.input_hashes(shipment))
+    record = sdist.Record(
+        contract.path, contract.data.decode(), sdist.input_hashes(shipment), inherited_settings(shipment.root)
+    )
     return Addition(sdist.RECORD_NAME, record.dumps().encode())
 
 

@@ -62,6 +62,7 @@ def contract_document(catalog: Catalog, settings: ScanSettings) -> Json:
         "fromJson": [entry.spec.name for entry in catalog.entries if not (entry.authoring or entry.is_captured)],
         "omitted": sorted(catalog.omitted),
         "scripts": list(catalog.scripts),
+        **({"fromWorkspace": catalog.from_workspace} if catalog.from_workspace else {}),
         **({"capture": catalog.capture} if catalog.capture else {}),
     }
     return stored.new_document([entry.spec.to_mcp() for entry in catalog.entries], scan)

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from toollint.builds.shipment import Shipment
 from toollint.builds.standalone.carried.seal import RECORD_NAME as RECORD_NAME
@@ -28,9 +29,12 @@ class Record:
     """Where the contract goes in the wheel."""
     contract: str
     inputs: dict[str, str]
+    inherited: dict[str, Any] = field(default_factory=dict)
+    """The settings from the workspace's root, which a patched sdist is checked with."""
 
     def dumps(self) -> str:
-        return stored.dumps({"record": 1, "path": self.path, "inputs": self.inputs, "contract": self.contract})
+        record = {"record": 1, "path": self.path, "inputs": self.inputs, "contract": self.contract}
+        return stored.dumps(record | ({"inherited": self.inherited} if self.inherited else {}))
 
     def has_settings_of(self, inputs: dict[str, str]) -> bool:
         """Tell whether all that the contract records beside its tools is unchanged."""

@@ -121,6 +121,7 @@ def _verify(file: SourceFile, modules: list[SourceFile], wheel: WheelContents) -
                 # The definitions of the tools that `omit` names are not in the contract, so the join cannot see them.
                 catalog = join(catalog, recorded.capture, (), lambda *_: Place(file.shown))
                 catalog.omitted = [*catalog.omitted, *omitted]
+            result.faults += _settle_workspace_tools(result, catalog, strings(document["scan"].get("fromWorkspace")))
             result.faults += _differences(result, catalog, omitted)
             result.faults += _startup_faults(modules, wheel, catalog)
         case _:
@@ -177,6 +178,26 @@ def _as_in_0_2(catalog: Catalog, settings: Json) -> None:
     ]
     catalog.entries = [replace(each, spec=replace(each.spec, conditional=False)) for each in catalog.entries]
     catalog.omitted = [name for name in catalog.omitted if name in scan_settings_from_json(settings).omit]
+
+
+def _settle_workspace_tools(result: Verification, catalog: Catalog, names: list[str]) -> Iterator[str]:
+    """Take on trust only what the wheel's own code leaves open of the tools that needed another member's."""
+    recorded = {(tool.name, tool.toolset, tool.file): tool for tool in result.tools if tool.name in names}
+    partial = {name for each in catalog.findings if each.check == "unresolved_output" for name in each.tools}
+    for index, entry in enumerate(catalog.entries):
+        spec = entry.spec
+        if spec.name in partial and (tool := recorded.get((spec.name, spec.toolset, spec.file))):
+            catalog.entries[index] = replace(entry, spec=replace(spec, output_schema=tool.output_schema))
+    for doubt in catalog.doubts:
+        if doubt.entry and (tool := recorded.get((doubt.entry.spec.name, doubt.toolset, doubt.entry.spec.file))):
+            if found_wrong := disagreements(doubt, tool):
+                yield f"stale: {tool.name!r} in {tool.file} differs from the contract: {'; '.join(found_wrong)}."
+            catalog.findings = [each for each in catalog.findings if each is not doubt.finding]
+            catalog.entries.append(replace(doubt.entry, spec=tool))
+    if names:
+        result.proved.append(
+            f"Checked but for what another workspace member defines, which --run also compares: {', '.join(names)}."
+        )
 
 
 def _differences(result: Verification, catalog: Catalog, omitted: list[str]) -> Iterator[str]:

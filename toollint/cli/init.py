@@ -23,4 +23,4 @@ def command(project: Path, url: str | None) -> None:
         console.remark(warning, label="warning")
     for note in plan.notes:
         console.remark(note, label="note")
-    console.remark("Run `toollint validate` in the project to see what its build will say.")
+    console.remark(plan.next_step)

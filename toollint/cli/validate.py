@@ -10,19 +10,31 @@ from toollint.builds.pipeline import Verdict, validate_project, with_name_clashe
 from toollint.builds.shipment import Shipment
 from toollint.cli import console, fixing, options, verdict
 from toollint.core.config import load_settings
+from toollint.core.report import LintReport
 
 
 @click.command("validate")
-@click.argument("project", default=".", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument(
+    "projects", nargs=-1, metavar="[PROJECT]...", type=click.Path(exists=True, file_okay=False, path_type=Path)
+)
 @click.option("--refresh", is_flag=True, help="Also bring an editable install's contract up to date.")
 @options.linting
 @options.fixing
-def command(project: Path, refresh: bool, **values: Any) -> None:
-    """Give the verdict that a wheel build of PROJECT would give, without building.
+def command(projects: tuple[Path, ...], refresh: bool, **values: Any) -> None:
+    """Give the verdict that a wheel build of each PROJECT would give, without building.
 
     It is stricter than `check`: an undocumented parameter is an error, and so is finding no tools.
     """
     request = verdict.LintOptions.of(values)
+    distinct = list({project.resolve(): project for project in projects or [Path()]}.values())
+    if len(distinct) == 1:
+        verdict.conclude(_report(distinct[0], request, refresh, values), request)
+    if request.write_baseline and request.baseline:
+        raise click.UsageError("Each project has a baseline of its own. Leave out --baseline, or name one project.")
+    verdict.conclude_each(distinct, lambda project: _report(project, request, refresh, values), request)
+
+
+def _report(project: Path, request: verdict.LintOptions, refresh: bool, values: dict[str, Any]) -> LintReport:
     fixings: list[fixing.Fixed] = []
     outcome = None
     if fixing.is_wanted({**values, "refresh": refresh}):
@@ -34,7 +46,7 @@ def command(project: Path, refresh: bool, **values: Any) -> None:
     report = fixing.without_refused(outcome.report, fixings)
     if request.write_baseline:
         report = with_name_clashes(verdict.accept(report, request, project, load_settings(project), is_whole=True))
-    verdict.conclude(report, request)
+    return report
 
 
 def _plan_fixes(request: verdict.LintOptions, into: list[fixing.Fixed], shipment: Shipment, outcome: Verdict) -> None:

@@ -1,6 +1,6 @@
 """What the commands that lint have in common: judge, keep the baseline, report and exit."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NoReturn
@@ -10,12 +10,13 @@ import click
 from toollint import lint, output
 from toollint.cli import console
 from toollint.core.config import BASELINE_NAME, Settings, load_settings
+from toollint.core.errors import InputError
 from toollint.core.files import shown_path
 from toollint.core.report import LintReport
 from toollint.fixes.fixable import with_fixable
 from toollint.lint.baseline import write_baseline
 from toollint.lint.rules.reported import FIXED_RULES
-from toollint.output.text import counted
+from toollint.output.text import counted, printable
 from toollint.sources.reader import SourceContents
 
 
@@ -71,6 +72,44 @@ def accept(report: LintReport, request: LintOptions, root: Path, settings: Setti
 
 def conclude(report: LintReport, request: LintOptions, heading: str | None = None) -> NoReturn:
     """Print the report, and exit with its verdict."""
+    _print(report, request, heading)
+    click.get_current_context().exit(0 if report.ok else 1)
+
+
+def conclude_each(projects: Sequence[Path], judged: Callable[[Path], LintReport], request: LintOptions) -> NoReturn:
+    """Print a report for each project, or for programs one document, and exit with the worst status."""
+    status, reports = 0, []
+    for project in projects:
+        try:
+            reports.append(report := judged(project))
+        except click.exceptions.Exit as ended:  # `--diff` has printed this project's edits.
+            status = max(status, ended.exit_code)
+        except InputError as error:
+            console.remark(str(error), label="error")
+            status = 2
+        else:
+            status = max(status, 0 if report.ok else 1)
+            if request.report_format == output.TEXT:
+                _print(report, request, printable(f"{shown_path(project)}:"))
+    if request.report_format != output.TEXT and status != 2:
+        _print(_joined(reports), request, None)
+    click.get_current_context().exit(status)
+
+
+def _joined(reports: Sequence[LintReport]) -> LintReport:
+    return LintReport(
+        [entry for each in reports for entry in each.entries],
+        [finding for each in reports for finding in each.findings],
+        skipped=list(dict.fromkeys(rule for each in reports for rule in each.skipped)),
+        embedder=next((each.embedder for each in reports if each.embedder), None),
+        texts={file: text for each in reports for file, text in each.texts.items()},
+        ignored=sum(each.ignored for each in reports),
+        baselined=sum(each.baselined for each in reports),
+        stale=sum(each.stale for each in reports),
+    )
+
+
+def _print(report: LintReport, request: LintOptions, heading: str | None) -> None:
     wanted = not (request.quiet and report.ok)
     if request.report_format != output.TEXT:
         if heading and wanted:
@@ -79,4 +118,3 @@ def conclude(report: LintReport, request: LintOptions, heading: str | None = Non
     elif wanted:
         text = output.render(output.TEXT, "lint", report, color=console.wants_color(), show_all=request.show_all)
         console.show("\n".join(filter(None, [heading, text])))
-    click.get_current_context().exit(0 if report.ok else 1)

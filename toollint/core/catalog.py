@@ -196,6 +196,8 @@ class Catalog:
     dropped_servers: list[DroppedServer] = field(default_factory=list, kw_only=True)
     omitted: list[str] = field(default_factory=list)
     """Tools left out on purpose: `omit` names them, the source disables them, or no script reaches them."""
+    from_workspace: list[str] = field(default_factory=list, kw_only=True)
+    """Tools whose definitions needed the code of another member of the workspace."""
     scripts: tuple[str, ...] = field(default=(), kw_only=True)
     """The project's scripts from which the scan started."""
     texts: dict[str, str] = field(default_factory=dict)

@@ -9,6 +9,7 @@ from typing import Any
 from toollint.core.errors import InputError
 from toollint.core.files import shown_path
 from toollint.core.pyproject import read_pyproject
+from toollint.core.workspace import inherited_settings, workspace_of
 from toollint.runtime.export.targets import DEFAULT_TARGETS, TARGETS
 
 MODEL = "all-MiniLM-L6-v2"
@@ -76,17 +77,32 @@ def baseline_file(root: Path, setting: str | None) -> Path | None:
 
 
 def load_settings(root: Path) -> Settings:
-    """Return a project's settings, or raise one `InputError` that lists every mistake in them."""
+    """Return a project's settings, over those of its workspace, or raise an `InputError` that lists the mistakes."""
     tool = read_pyproject(root).get("tool", {})
     table = tool.get("toollint", {}) if isinstance(tool, dict) else tool
     if isinstance(table, dict):
         table.pop("eval", None)  # Read by the commands that ask a model, and never by a build.
-    if table == {}:
+    inherited = inherited_settings(root)
+    if table == {} and not inherited:
         return Settings()
     from toollint.core.tables import structure_table  # cattrs is slow to import, and most projects set nothing.
 
+    def checked(written: Any, folder: Path) -> Settings:
+        settings = structure_table(written, Settings, file=shown_path(folder / "pyproject.toml"), key="tool.toollint")
+        return _completed(settings, folder)
+
+    own = checked(table, root)
+    if not inherited:
+        return own
+    shared = checked(inherited, workspace_of(root)[0])
+    names = (key.replace("-", "_") for key in table)
+    pairs = ((name, getattr(shared, name), getattr(own, name)) for name in names)
+    return replace(shared, **{name: old | new if isinstance(new, dict) else new for name, old, new in pairs})
+
+
+def _completed(settings: Settings, root: Path) -> Settings:
+    """Check what the types cannot, and locate the embedder's folder."""
     file = shown_path(root / "pyproject.toml")
-    settings = structure_table(table, Settings, file=file, key="tool.toollint")
     for key, path in (("baseline", settings.baseline), ("compatible-with", settings.compatible_with)):
         if path and (Path(path).anchor or ".." in Path(path).parts):
             raise InputError(f"{file}: tool.toollint.{key} must be a relative path inside the project, for its sdist.")

@@ -11,8 +11,8 @@ from packaging.requirements import Requirement
 
 from toollint.builds.capture.declared import Table
 from toollint.core.pyproject import items, read_pyproject, requirement_name, strings, table
+from toollint.core.workspace import workspace_of
 from toollint.scanner.frameworks import FRAMEWORKS
-from toollint.sources.python.locks import workspace_of
 from toollint.sources.python.requirements import valid_requirements
 
 FRAMEWORK_NAMES = frozenset(name for framework in FRAMEWORKS for name in framework.distributions)

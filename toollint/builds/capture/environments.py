@@ -19,8 +19,8 @@ from toollint.builds.capture.dependencies import (
 from toollint.core.errors import InputError
 from toollint.core.files import shown_path
 from toollint.core.pyproject import requirement_name
+from toollint.core.workspace import workspace_of
 from toollint.sources.live.witness import LocalDistribution
-from toollint.sources.python.locks import workspace_of
 from toollint.sources.python.requirements import read_requirements
 
 _SHAPE_SCHEMAS = FRAMEWORK_NAMES - {"toollint-build"} | {"pydantic"}

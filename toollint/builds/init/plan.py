@@ -12,13 +12,17 @@ from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, distribution_of, wrapped_backend
 from toollint.builds.init import origin
 from toollint.builds.init.conflicts import conflict_warnings
+from toollint.builds.init.editable_installs import add_cache_keys, contract_location, gitignore_with
+from toollint.builds.init.next_step import next_step
 from toollint.builds.init.python_range import python_warning
 from toollint.builds.init.toml_file import TomlFile
 from toollint.builds.notes import dependency_notes
+from toollint.builds.pipeline import judge
+from toollint.builds.shipment import Shipment
 from toollint.core.errors import InputError
 from toollint.core.files import shown_path, strip_bom
 from toollint.core.pyproject import read_pyproject, requirement_name
-from toollint.sources.python.locks import workspace_of
+from toollint.core.workspace import workspace_of
 from toollint.sources.python.requirements import read_requirements
 
 _HATCH = "hatchling.build"
@@ -36,6 +40,7 @@ class InitPlan:
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    next_step: str = ""
 
 
 def plan_init(root: Path, url: str | None = None) -> InitPlan:
@@ -50,6 +55,9 @@ def plan_init(root: Path, url: str | None = None) -> InitPlan:
     if not hook_file.has_table(*table):
         hook_file.add_table(table)
         plan.changes.append(f"{hook_file.path}: added [{'.'.join(table)}]")
+    # Guess the modules from the folder layout, since asking setuptools would run setup.py.
+    shipment = guessed_shipment(root.resolve(), read_pyproject(root))
+    _prepare_for_builds(root, shipment, pyproject, plan)
     for file in dict.fromkeys([pyproject, hook_file]):
         if strip_bom(file.original) != file.original:
             plan.changes.append(f"{file.path}: removed the byte-order mark, which build tools refuse")
@@ -58,10 +66,24 @@ def plan_init(root: Path, url: str | None = None) -> InitPlan:
     needed = SpecifierSet(origin.installed().metadata["Requires-Python"])
     plan.warnings = list(filter(None, [origin.reach_warning(requirement), python_warning(pyproject, needed)]))
     plan.warnings += conflict_warnings(_build_requirements(pyproject), origin.installed().requires or ())
-    # Guess the modules from the folder layout, since asking setuptools would run setup.py.
-    modules = guessed_shipment(root, read_pyproject(root)).modules
-    plan.notes = dependency_notes(modules, read_requirements(root), root, requirement.url)
+    plan.notes = dependency_notes(shipment.modules, read_requirements(root), root, requirement.url)
     return plan
+
+
+def _prepare_for_builds(root: Path, shipment: Shipment, pyproject: TomlFile, plan: InitPlan) -> None:
+    """Check the tools, to learn where the contract goes and what the project needs next."""
+    try:
+        verdict = judge(shipment)
+    except InputError as error:
+        plan.next_step = f"Next: mend this, and run `toollint init` again. {error}"
+        return
+    plan.next_step = next_step(verdict.report, root)
+    contract = contract_location(shipment, verdict.path) if verdict.path else None
+    if contract and (ignored := gitignore_with(shipment.root, contract)):
+        file, line, plan.files[file] = ignored
+        plan.changes.append(f"{shown_path(file)}: added {line}, which editable installs write")
+    if shipment.modules and add_cache_keys(pyproject, shipment):
+        plan.changes.append(f"{pyproject.path}: set tool.uv.cache-keys, so that uv keeps an editable contract current")
 
 
 def _backend(pyproject: TomlFile) -> str:

@@ -61,7 +61,7 @@ class TomlFile:
         except tomllib.TOMLDecodeError:
             self._add_inline(keys, values or {})
 
-    def set_item(self, keys: Sequence[str], index: int | str | None, value: str) -> None:
+    def set_item(self, keys: Sequence[str], index: int | str | None, value: object) -> None:
         """Replace an item of an array or table, or with no index append one."""
         if index is None:
             # tomlkit can misplace the comma after a last item that has none, but never after a first.

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from toollint.core.errors import InputError
-from toollint.core.pyproject import items, read_pyproject, read_toml, requirement_name, strings, table
+from toollint.core.pyproject import items, read_toml, requirement_name, table
+from toollint.core.workspace import workspace_of
 
 _LOCK_FILES = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
 
@@ -42,26 +42,3 @@ def _workspace_lock(root: Path) -> Path | None:
     """Return the lock file of the uv workspace that this project is a member of."""
     workspace, _ = workspace_of(root)
     return workspace / "uv.lock" if (workspace / "uv.lock").is_file() else None
-
-
-def workspace_of(root: Path) -> tuple[Path, list[Path]]:
-    """Return the root and the members of a project's uv workspace. A project in none is a workspace of one."""
-    root = root.resolve()
-    for folder in (root, *root.parents):
-        try:
-            workspace = table(read_pyproject(folder), "tool", "uv", "workspace")
-        except InputError:
-            continue  # A damaged file further up is no fault of this project.
-        if workspace:
-            listed, excluded = (
-                {each.resolve() for pattern in strings(workspace.get(key)) for each in _folders(folder, pattern)}
-                for key in ("members", "exclude")
-            )
-            members = sorted({folder, *listed - excluded})
-            return (folder, members) if root in members else (root, [root])
-    return root, [root]
-
-
-def _folders(parent: Path, pattern: str) -> Iterable[Path]:
-    path = Path(pattern)
-    return [parent / path] if path.is_absolute() or not path.parts else parent.glob(pattern)

@@ -13,6 +13,7 @@ from toollint.sources.python.capture import committed_capture
 from toollint.sources.python.collect import collect
 from toollint.sources.python.layout import FileSelection, enclosing_project, is_project, select_path, select_project
 from toollint.sources.python.requirements import read_requirements
+from toollint.sources.python.siblings import with_sibling_types
 from toollint.sources.python.tools_folder import read_tools_folder, tools_folder_files
 from toollint.sources.python.walk import is_package
 from toollint.sources.reader import SourceArgument, SourceContents
@@ -74,10 +75,10 @@ def read_python_path(path: Path) -> SourceContents:
     settings, requirements = load_settings(project), read_requirements(project)
     if committed := committed_capture(project, settings, requirements):
         return SourceContents(_captured_at(selection, settings, committed), settings, root=project)
-    catalog = scan_selection(selection, settings, requirements)
+    files, narrowed = _narrowed(selection, settings)
+    catalog = with_sibling_types(scan_python(files, narrowed, requirements), files, project, narrowed, requirements)
     unresolved = {name for finding in catalog.findings if finding.check == "unresolved" for name in finding.tools}
     if unresolved and tools_folder_files(project):  # Add only the JSON definitions that replace unresolved tools.
-        files, narrowed = _narrowed(selection, settings)
         catalog = collect(files, project, narrowed, requirements, for_build=False)
         catalog.entries = [entry for entry in catalog.entries if entry.authoring or entry.spec.name in unresolved]
     return SourceContents(catalog, settings, root=project)
