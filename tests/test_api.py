@@ -160,7 +160,7 @@ COMMANDS = {
     "|openai-responses-strict|anthropic-strict|markdown|mcpb --into= --check --strict --toolset= --profile= --only="
     " --overrides --prefix-repeated --timeout= --run-config=",
     "verify": "WHEELS... --run --lowest --python=",
-    "diff": "OLD NEW --exact --format=rich|markdown|json|sarif|github --timeout= --run-config=",
+    "diff": "OLD NEW --exact --run --format=rich|markdown|json|sarif|github --timeout= --run-config=",
     "tools": f"SOURCES... {LINTING} --threshold= --timeout= --run-config=",
     "pick": "SOURCES... QUERY -k/--k= --token-budget= --examples= --embedder= --format=rich|json"
     " --timeout= --run-config=",

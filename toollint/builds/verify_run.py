@@ -18,7 +18,7 @@ from toollint.builds.wheel_environment import installed_wheel
 from toollint.core.config import Profile
 from toollint.core.errors import InputError
 from toollint.core.files import MAX_BYTES
-from toollint.core.pyproject import requirement_name
+from toollint.core.pyproject import requirement_name, table
 from toollint.output.text import counted
 from toollint.runtime import ToolSpec
 from toollint.runtime.contract.check import differences
@@ -56,7 +56,7 @@ def run_wheel(
     wheel: Path, verified: Verification, chosen: Path | None, progress: Callable[[str], object], *, lowest: bool = False
 ) -> TrialRun:
     """Run a wheel that has passed `verify_wheel`. `chosen` is the Python to make its environment from."""
-    facts = _WheelFacts.read(wheel, str(verified.path))
+    facts = WheelFacts.read(wheel, str(verified.path))
     extras = framework_extras(facts.metadata, facts.frameworks)
     with installed_wheel(wheel, facts.metadata, extras, chosen, progress, lowest=lowest) as python:
         names = (*sorted(facts.frameworks), "pydantic")
@@ -75,7 +75,7 @@ def run_wheel(
 
 
 @dataclass(frozen=True)
-class _WheelFacts:
+class WheelFacts:
     name: str
     metadata: str
     scripts: Mapping[str, str]
@@ -86,10 +86,10 @@ class _WheelFacts:
     omitted: Collection[str]
 
     @classmethod
-    def read(cls, wheel: Path, contract: str) -> "_WheelFacts":
+    def read(cls, wheel: Path, contract: str | None) -> "WheelFacts":
         with open_wheel(wheel, trusted=False) as contents, zipfile.ZipFile(wheel) as archive:
             metadata = next(file for file in contents.files if re.fullmatch(r"[^/]+\.dist-info/METADATA", file.path))
-            document = json.loads(contents.readers[contract]())
+            document = json.loads(contents.readers[contract]()) if contract else {}
             parser = configparser.ConfigParser(delimiters="=", interpolation=None, strict=False)
             parser.optionxform = str  # type: ignore[assignment, method-assign]
             if (path := metadata.path.replace("/METADATA", "/entry_points.txt")) in archive.namelist():
@@ -98,10 +98,10 @@ class _WheelFacts:
                         parser.read_string(stream.read(MAX_BYTES).decode(errors="replace"), path)
                 except (configparser.Error, zipfile.BadZipFile) as error:
                     raise InputError(f"{wheel}: {path} is damaged ({error}). Build the wheel again.") from error
-            scanned = (each for each in FRAMEWORKS if each.name in document["scan"]["frameworks"])
+            scanned = (each for each in FRAMEWORKS if each.name in table(document, "scan", "frameworks"))
             frameworks = {name for each in scanned for name in each.distributions}
             omitted, capture = scan_record(document)
-            if capture:
+            if contract and capture:
                 ran = versions_that_ran(Capture.from_json(capture["fingerprint"], contract))
                 frameworks.update(name for name, _ in ran)
             return cls(
@@ -116,7 +116,7 @@ class _WheelFacts:
 
 class _Trial:
     def __init__(
-        self, verified: Verification, facts: _WheelFacts, python: Path, progress: Callable[[str], object]
+        self, verified: Verification, facts: WheelFacts, python: Path, progress: Callable[[str], object]
     ) -> None:
         self.result = TrialRun()
         self._verified, self._facts, self._python, self._progress = verified, facts, python, progress
@@ -136,7 +136,7 @@ class _Trial:
                 for spec in verified.tools
                 if is_in_profile(spec, name)
             ]
-            profile = self._for_the_wheel(profile)
+            profile = for_the_wheel(profile, self._facts.paths)
             subject = f"`{profile.object or shlex.join(profile.command)}` (profile {name})"
             self._progress(f"Starting {subject}.")
             try:
@@ -150,7 +150,9 @@ class _Trial:
         waiting = {
             name: held for name, held in self._verified.servers.items() if any(each.toolset == name for each in tools)
         }
-        script, failure = self._server_script(), None
+        # Only a package that makes an MCP server is started. Any other's script does something else.
+        is_server = self._verified.servers and not _MCP_FRAMEWORKS.isdisjoint(self._facts.frameworks)
+        script, failure = server_script(self._facts, self._verified.servers) if is_server else None, None
         if script is not None:
             self._progress(f"Starting `{script}`.")
             try:
@@ -192,19 +194,6 @@ class _Trial:
             names = dict.fromkeys(f"{spec.name} (conditional)" if spec.conditional else spec.name for spec in rest)
             self.result.steps.append(f"Not compared, since nothing that ran lists them: {_listed(names)}.")
 
-    def _server_script(self) -> str | None:
-        """Only a package that makes an MCP server is started. Any other's script does something else."""
-        scripts, servers = self._facts.scripts, self._verified.servers
-        if not servers or _MCP_FRAMEWORKS.isdisjoint(self._facts.frameworks):
-            return None
-        homes = {_module_in(held) for held in servers.values() if held}
-        choices = (
-            list(scripts) if len(set(scripts.values())) == 1 else [],
-            [name for name, target in scripts.items() if _module_in(target) in homes],
-            [name for name in scripts if requirement_name(name) == self._facts.name],
-        )
-        return next((name for names in choices for name in names), None)
-
     def _may_need_arguments(self, script: str, failure: RunFailed) -> bool:
         """Tell a script that serves some other way from one that is broken, and report the latter."""
         try:
@@ -217,53 +206,21 @@ class _Trial:
         return not is_broken
 
     def _list_object(self, toolset: str, reference: str) -> None:
-        """Other modules may add their tools to the server as they are imported, so a small module loads them first."""
         expected = self._expected_of(toolset)
-        others = [
-            each
-            for each in _modules_of(each for each in expected if not each.conditional)
-            if each != _module_in(reference)
-        ]
+        certain = [each for each in expected if not each.conditional]
+        others = [each for each in _modules_of(certain) if each != _module_in(reference)]
         subject = f"`{reference}`" + (f", after importing {_listed(others)}," if others else "")
         self._progress(f"Listing `{reference}`.")
-        variable = reference.partition(":")[2]
-        with tempfile.TemporaryDirectory(prefix="toollint-") as folder:
-            Path(folder, f"{_LOADER}.py").write_text(
-                f"from importlib import import_module\n"
-                f"home, *_ = map(import_module, {[_module_in(reference), *others]!r})\n"
-                f"server = getattr(home, {variable!r})\n",
-                encoding="utf-8",
-            )
-            profile = Profile(
-                object=f"{_LOADER}:server", env={"PYTHONPATH": folder}, timeout=Profile().timeout * _COLD_START
-            )
-            try:
-                self._compare(subject, run_profile("default", profile, self._python), expected)
-            except RunFailed as error:
-                self.result.faults.append(f"failed: {str(error).replace(f'{_LOADER}:server', reference)}")
+        try:
+            self._compare(subject, list_server_object(reference, certain, self._python, Profile()), expected)
+        except RunFailed as error:
+            self.result.faults.append(f"failed: {error}")
 
     def _expected_of(self, toolset: str | None) -> list[ToolSpec]:
         """A server must list its own tools, and may list any other in the contract."""
         own = [spec for spec in self._verified.tools if toolset is not None and spec.toolset == toolset]
         names = {spec.name for spec in own}
         return own + [replace(spec, conditional=True) for spec in self._verified.tools if spec.name not in names]
-
-    def _for_the_wheel(self, profile: Profile) -> Profile:
-        """A profile may name the project's files. Take a module from the wheel, and data from the working folder."""
-
-        def located(text: str) -> str:
-            option, equals, value = text.partition("=") if text.startswith("-") else ("", "", text)
-            is_data = not value.endswith(".py") and os.path.isfile(value)  # noqa: PTH113 (it never raises)
-            return f"{option}{equals}{Path(value).absolute()}" if is_data else text
-
-        command = [*profile.command[:1], *map(located, profile.command[1:])]
-        if len(command) > 1 and command[0] in ("python", "python3") and command[1].endswith(".py"):
-            parts = PurePosixPath(command[1]).parts
-            endings = ("/".join(parts[start:]) for start in range(len(parts)))
-            if shipped := next((path for path in endings if path in self._facts.paths), None):
-                command[1:2] = ["-m", _module_at(shipped)]
-        env = {key: located(each) for key, each in profile.env.items()}
-        return replace(profile, command=tuple(command), env=env, timeout=profile.timeout * _COLD_START)
 
     def _compare(self, subject: str, witness: Witness, expected: list[ToolSpec]) -> None:
         listed = without_places(witness.tools, witness.places)
@@ -274,6 +231,53 @@ class _Trial:
         compared = {spec.name for spec in expected}.intersection(tool["name"] for tool in listed)
         omitted = f", and {len(listed) - len(compared)} that it omits" if len(listed) > len(compared) else ""
         self.result.steps.append(f"{subject} lists {counted(len(compared), 'tool')} as in the contract{omitted}.")
+
+
+def server_script(facts: WheelFacts, servers: Mapping[str, str | None]) -> str | None:
+    """Choose the script that is likeliest to start the server."""
+    scripts, homes = facts.scripts, {_module_in(held) for held in servers.values() if held}
+    choices = (
+        list(scripts) if len(set(scripts.values())) == 1 else [],
+        [name for name, target in scripts.items() if _module_in(target) in homes],
+        [name for name in scripts if requirement_name(name) == facts.name],
+    )
+    return next((name for names in choices for name in names), None)
+
+
+def list_server_object(reference: str, tools: Iterable[ToolSpec], python: Path, profile: Profile) -> Witness:
+    """Other modules may add their tools to the server as they are imported, so a small module loads them first."""
+    with tempfile.TemporaryDirectory(prefix="toollint-") as folder:
+        Path(folder, f"{_LOADER}.py").write_text(
+            f"from importlib import import_module\n"
+            f"home, *_ = map(import_module, {[_module_in(reference), *_modules_of(tools)]!r})\n"
+            f"server = getattr(home, {reference.partition(':')[2]!r})\n",
+            encoding="utf-8",
+        )
+        env, timeout = profile.env | {"PYTHONPATH": folder}, profile.timeout * _COLD_START
+        try:
+            return run_profile(
+                "default", replace(profile, object=f"{_LOADER}:server", env=env, timeout=timeout), python
+            )
+        except RunFailed as error:
+            raise RunFailed(str(error).replace(f"{_LOADER}:server", reference)) from error
+
+
+def for_the_wheel(profile: Profile, paths: Collection[str]) -> Profile:
+    """A profile may name the project's files. Take a module from the wheel, and data from the working folder."""
+
+    def located(text: str) -> str:
+        option, equals, value = text.partition("=") if text.startswith("-") else ("", "", text)
+        is_data = not value.endswith(".py") and os.path.isfile(value)  # noqa: PTH113 (it never raises)
+        return f"{option}{equals}{Path(value).absolute()}" if is_data else text
+
+    command = [*profile.command[:1], *map(located, profile.command[1:])]
+    if len(command) > 1 and command[0] in ("python", "python3") and command[1].endswith(".py"):
+        parts = PurePosixPath(command[1]).parts
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        if shipped := next((path for path in endings if path in paths), None):
+            command[1:2] = ["-m", _module_at(shipped)]
+    env = {key: located(each) for key, each in profile.env.items()}
+    return replace(profile, command=tuple(command), env=env, timeout=profile.timeout * _COLD_START)
 
 
 def _modules_of(tools: Iterable[ToolSpec]) -> list[str]:

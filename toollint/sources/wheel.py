@@ -12,7 +12,8 @@ from email.parser import BytesHeaderParser
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from toollint.core.config import Settings
+from toollint.core.catalog import Catalog
+from toollint.core.config import ScanSettings, Settings
 from toollint.core.errors import InputError
 from toollint.core.files import MAX_BYTES
 from toollint.scanner import Requirements, SourceFile, scan_python
@@ -87,10 +88,11 @@ def installed_files(files: list[SourceFile]) -> list[SourceFile]:
 
 def read_shipped(files: list[SourceFile], requirements: Requirements) -> SourceContents:
     """Read the files of a distribution, wherever they are kept."""
-    files = installed_files(files)
-    if resolved := read_contracts(files):
-        return resolved
-    return SourceContents(scan_python([file for file in files if _is_product_code(file)], Settings(), requirements))
+    return read_contracts(installed_files(files)) or SourceContents(scan_shipped(files, Settings(), requirements))
+
+
+def scan_shipped(files: list[SourceFile], settings: ScanSettings, requirements: Requirements) -> Catalog:
+    return scan_python([file for file in installed_files(files) if _is_product_code(file)], settings, requirements)
 
 
 def _refuse_bomb(members: list[zipfile.ZipInfo], shown: str) -> None:

@@ -41,7 +41,7 @@ class Interpreter:
 def inspected(python: Path) -> Interpreter | None:
     """Ask a Python about itself. Return None if it does not run, as a version manager's placeholder may not."""
     try:
-        done = _run([python, "-I", "-B", "-c", _DESCRIBE])
+        done = run_quietly([python, "-I", "-B", "-c", _DESCRIBE])
     except OSError:
         return None
     version, *rows = done.stdout.splitlines() or [""]
@@ -101,7 +101,7 @@ def _pythons(version: str) -> Iterator[Path]:
     if on_path := shutil.which(f"python{version}"):
         yield Path(on_path)
     if uv := shutil.which("uv"):
-        found = _run([uv, "python", "find", "--system", "--no-project", "--no-python-downloads", version])
+        found = run_quietly([uv, "python", "find", "--system", "--no-project", "--no-python-downloads", version])
         if not found.returncode:
             yield Path(found.stdout.strip())
 
@@ -111,11 +111,13 @@ def new_environment(base: Path) -> Iterator[Path]:
     """Give the Python of an empty virtual environment, which is deleted afterwards."""
     with tempfile.TemporaryDirectory(prefix="toollint-env-") as folder:
         uv = shutil.which("uv")
-        done = _run(
+        done = run_quietly(
             [uv, "venv", "--no-project", "--python", base, folder] if uv else [base, "-I", "-m", "venv", folder]
         )
         if done.returncode:
-            raise InputError(f"{base} cannot make a virtual environment. Install uv, or mend this:\n{_tail(done)}")
+            raise InputError(
+                f"{base} cannot make a virtual environment. Install uv, or mend this:\n{output_tail(done)}"
+            )
         yield python_in(Path(folder))
 
 
@@ -127,12 +129,12 @@ def install(python: Path, requirements: Sequence[str], options: Sequence[str] = 
         if uv
         else [python, "-E", "-m", "pip", "install", "--disable-pip-version-check", "--no-input", "--quiet"]
     )
-    done = _run([*command, *options, "--", *requirements], folder if uv and folder else python.parent)
+    done = run_quietly([*command, *options, "--", *requirements], folder if uv and folder else python.parent)
     if done.returncode:
-        raise InstallFailed(f"{'uv' if uv else 'pip'} says:\n{_tail(done)}")
+        raise InstallFailed(f"{'uv' if uv else 'pip'} says:\n{output_tail(done)}")
 
 
-def _run(command: Sequence[str | Path], folder: Path | None = None) -> subprocess.CompletedProcess[str]:
+def run_quietly(command: Sequence[str | Path], folder: Path | None = None) -> subprocess.CompletedProcess[str]:
     return subprocess.run(
         command,
         cwd=folder,
@@ -144,5 +146,5 @@ def _run(command: Sequence[str | Path], folder: Path | None = None) -> subproces
     )
 
 
-def _tail(done: subprocess.CompletedProcess[str]) -> str:
+def output_tail(done: subprocess.CompletedProcess[str]) -> str:
     return "\n".join(f"  {line}" for line in (done.stdout + done.stderr).strip().splitlines()[-_SHOWN_LINES:])

@@ -50,9 +50,9 @@ def _read_folder(folder: Path) -> SourceContents:
     return resolved
 
 
-def read_project(root: Path) -> SourceContents:
+def read_project(root: Path, settings: Settings | None = None) -> SourceContents:
     """Read a project's code and its `tools/*.json`."""
-    settings = load_settings(root)
+    settings = settings or load_settings(root)
     catalog = collect(select_project(root).files, root, settings, read_requirements(root), for_build=False)
     return SourceContents(catalog, settings, root=root)
 
