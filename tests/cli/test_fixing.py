@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from toollint.fixes.bounds import bounded
+
 SERVER = Path("shop/__init__.py")
 TYPING = "from typing import Annotated, Optional, Union\n\n"
 MCP = "from mcp.server.fastmcp import FastMCP\nfrom pydantic import AfterValidator, BaseModel, Field\n"
@@ -124,6 +126,7 @@ def test_the_oldest_python_decides_the_spelling(shell, python, line, written):
     [
         ('Key = Annotated[str, "The key."]', "key: Key, other: Key", f"Key = Annotated[str, {K}]", None),
         ('Key = Annotated[str, "The key."]', "key: Key | None", None, f"key: Annotated[Key | None, {K}]"),
+        ("LEAST = Field(ge=1)", "key: Annotated[int, LEAST]", None, None),
         ('TEXT = "The key."', "key: Annotated[str, TEXT]", None, "key: Annotated[str, Field(description=TEXT)]"),
         (
             'class Query(BaseModel):\n    key: Annotated[str, "The key."]\n    page: int = None',
@@ -155,6 +158,12 @@ SDK = "from mcp.server.fastmcp import FastMCP\n"
             f"from typing import (\n    Annotated,\n    Any,  # why\n)\n{SDK}from pydantic import BaseModel, Field\n",
             None,
         ),
+        (
+            f"import sys\nsys.path.append('lib')\n{SDK[:-1]}  # noqa: E402\n",
+            f"import sys\nfrom typing import Annotated\nsys.path.append('lib')\n{SDK[:-1]}  # noqa: E402\n"
+            "from pydantic import Field  # noqa: E402\n",
+            None,
+        ),
         (f"import typing as t\nimport pydantic\n{SDK}", None, f"t.Annotated[str, pydantic.{K}]"),
         (
             f"{TYPING}{SDK}class Field: ...\n",
@@ -182,6 +191,18 @@ def test_a_file_keeps_the_way_it_was_saved(shell, saved):
     expected = fixed(shell, source)
     assert expected.count("\n") > source.count("\n") + 6
     assert fixed(shell, saved(source)) == saved(expected)
+
+
+@pytest.mark.parametrize(
+    ("head", "tail"),
+    [
+        ("from strands import tool\n@tool", ""),
+        ("from llama_index.core.tools import FunctionTool", "made = FunctionTool.from_defaults(find)\n"),
+    ],
+)
+def test_frameworks_that_get_no_field(shell, head, tail):
+    source = f'{TYPING}{head}\ndef find(key: Annotated[str, "The key."] | None = None):\n    """{SUMMARY}"""\n{tail}'
+    assert fixed(shell, source, python=">=3.10") == source.replace('str, "The key."] | None', 'str | None, "The key."]')
 
 
 def test_any_text_arrives_as_written(shell):
@@ -268,6 +289,33 @@ def test_the_missing_upper_bound(shell, before, after):
     report = shell.report("validate", "--fix")
     assert "incompatible_framework" not in [each["check"] for each in report["errors"] + report["warnings"]]
     assert file.read_bytes() == text.replace(before, after).replace("\n", "\r\n").encode()
+
+
+def test_a_bound_on_a_framework_that_another_dependency_brings(tmp_path):
+    file = tmp_path / "pyproject.toml"
+    file.write_bytes(codecs.BOM_UTF8 + b"[project]\ndependencies = [\n  'kit'  # why\n]\n")
+    assert bounded(tmp_path, ["mcp<3", "mcp<2"]).after == file.read_bytes().replace(b"  # why", b",  # why\n  'mcp<2'")
+    file.write_text('[tool.poetry.dependencies]\nmcp = { version = ">=1.2" }\n')
+    assert bounded(tmp_path, ["mcp<2"]).after == b'[tool.poetry.dependencies]\nmcp = { version = ">=1.2,<2" }\n'
+    file.write_text('[project]\ndynamic = ["dependencies"]\n')
+    assert bounded(tmp_path, ["mcp<2"]) is None
+
+
+def test_a_capture_goes_stale_and_then_shows_the_fix(shell):
+    pytest.importorskip("fastmcp")
+    project(shell, module('key: Annotated[str, "The key."] | None = None', TYPING + FASTMCP), needs='["fastmcp"]')
+    assert shell.run("capture", "--python", sys.executable).exit_code == 0
+    result = shell.run("validate", "--fix")
+    assert "These edits make toollint-capture.json stale" in result.stderr and "stale_capture" in result.stdout
+    assert "Nothing to fix" in shell.run("validate", "--fix").stderr
+    assert shell.run("capture", "--python", sys.executable).exit_code == 0
+    assert shell.exported(".")["find"]["inputSchema"]["properties"]["key"]["description"] == "The key."
+
+
+@pytest.mark.parametrize("source", [".", "src", "src/shop", "src/shop/tools.py"])
+def test_code_that_is_in_no_project(shell, source):
+    shell.write({"src/shop/__init__.py": "", "src/shop/tools.py": module("key: str", doc=ARGS)})
+    assert "Fixed 1 finding in 1 file" in shell.run("check", source, "--fix").stderr
 
 
 def test_only_editing_needs_ast_grep(shell, monkeypatch):

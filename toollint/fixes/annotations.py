@@ -105,8 +105,8 @@ class Rewriter:
             return Splice(source.start(last), source.start(last), f"{keyword},{gap}")
         return Splice(source.end(last), source.end(last), f", {keyword}")
 
-    def holds_text(self, code: str) -> bool:
-        return bool(self._holders(_Annotation(code).root))
+    def holds_text(self, code: str, *, only_written: bool = False) -> bool:
+        return any(_is_text(texts[0]) or not only_written for _, texts in self._holders(_Annotation(code).root))
 
     def lifted(self, code: str, *, as_field: bool, may_be_field: bool) -> str | None:
         """Move the bare string of an `Annotated`, wherever it is, to the outermost one."""

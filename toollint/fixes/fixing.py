@@ -194,6 +194,6 @@ def _committed(module: Module, fixes: Sequence[Fix]) -> bytes:
     old, new = (
         Counter(it.text() for it in each.find_all(kind="comment")) for each in (root, SgRoot(text, "python").root())
     )
-    if old != new:
+    if old - new:
         raise NotWritten("the edit would lose a comment")
     return data

@@ -4,7 +4,7 @@ import ast
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from itertools import count, takewhile
+from itertools import count
 
 from toollint.fixes.source import PythonFile, Splice
 
@@ -39,15 +39,14 @@ class Imports:
     def spelled(self, dotted: str, line: int) -> tuple[str, bool]:
         """Return how to write a name on this line, and whether it must be imported first."""
         module, _, name = dotted.rpartition(".")
-        above = [each for each in self._file.tree.body if isinstance(each, Import) and each.lineno < line]
         for wanted, suffix in ((dotted, ""), (module, f".{name}")):
-            for local, origin in (pair for each in above for pair in _bound(each)):
+            for local, origin in (pair for each in self._above(line) for pair in _bound(each)):
                 if origin == wanted and self._bindings[local] == {origin}:
                     return local + suffix, False
         return self._free_name(dotted), True
 
-    def additions(self, needed: Collection[str]) -> Iterator[Splice]:
-        """Yield the edits that import these dotted names at the top of the file."""
+    def additions(self, needed: Collection[str], line: int) -> Iterator[Splice]:
+        """Yield the edits that import these dotted names above this line."""
         by_module = defaultdict(list)
         for dotted in sorted(needed):
             module, _, name = dotted.rpartition(".")
@@ -57,7 +56,7 @@ class Imports:
         insertions: dict[int, str] = defaultdict(str)
         for module in sorted(by_module, key=lambda each: (not _is_standard(each), each)):
             names = by_module[module]
-            for at, text in self._extended(module, names) or [self._new_line(module, names)]:
+            for at, text in self._extended(module, names, line) or [self._new_line(module, names, line)]:
                 insertions[at] += text
         return (Splice(at, at, text) for at, text in insertions.items())
 
@@ -71,16 +70,13 @@ class Imports:
             if (self._bindings[each] == {dotted} if each in self._bindings else each not in self._read)
         )
 
-    def _opening(self) -> list[ast.stmt]:
-        """Return the docstring and the imports with which the file starts."""
-        body = self._file.tree.body
-        start = ast.get_docstring(self._file.tree, clean=False) is not None
-        return [*body[:start], *takewhile(lambda each: isinstance(each, Import), body[start:])]
+    def _above(self, line: int) -> list[Import]:
+        return [each for each in self._file.tree.body if isinstance(each, Import) and each.lineno < line]
 
-    def _extended(self, module: str, names: list[str]) -> list[tuple[int, str]]:
+    def _extended(self, module: str, names: list[str], line: int) -> list[tuple[int, str]]:
         """Add the names, in order, to a `from` import of this module."""
         file = self._file
-        for each in self._opening():
+        for each in self._above(line):
             if not isinstance(each, ast.ImportFrom) or each.level or each.module != module or each.names[0].name == "*":
                 continue
             first, last = each.names[0], each.names[-1]
@@ -97,9 +93,14 @@ class Imports:
             ]
         return []
 
-    def _new_line(self, module: str, names: list[str]) -> tuple[int, str]:
-        """Put an import among those of its kind, standard or not, about where isort would."""
-        file, opening = self._file, self._opening()
+    def _new_line(self, module: str, names: list[str], before: int) -> tuple[int, str]:
+        """Put an import among those of its kind, standard or not, about where isort would.
+
+        Code above those imports, such as a change to `sys.path`, still runs before it.
+        """
+        file = self._file
+        has_docstring = ast.get_docstring(file.tree, clean=False) is not None
+        opening = [*file.tree.body[:has_docstring], *self._above(before)]
         newline = file.newline(opening[-1].lineno if opening else 1)
         line = f"from {module} import {', '.join(names)}{newline}"
         imports = [each for each in opening if isinstance(each, Import) and _module(each) != "__future__"]
@@ -108,6 +109,8 @@ class Imports:
             if group and each.lineno > (group[-1].end_lineno or 0) + 1:
                 break
             group.append(each)
+        if group and "E402" in file.lines[group[0].lineno - 1]:
+            line = f"{line.rstrip()}  # noqa: E402{newline}"
         earlier = [it for it in group if isinstance(it, ast.Import) or (not it.level and _module(it) <= module)]
         following = None if earlier else next(iter(group or (imports if _is_standard(module) else ())), None)
         if following and not following.col_offset:

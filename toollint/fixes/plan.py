@@ -25,6 +25,8 @@ from toollint.lint.context import lost_text
 from toollint.scanner.evaluator.parsing import ParseError
 from toollint.sources.python.python_range import requires_python
 
+_WITHOUT_FIELD = ("toollint", "strands", "llama-index")
+"""Our markers need no Pydantic, strands refuses a `Field` in `Annotated`, and llama-index shows the model its repr."""
 _Declaration = ast.arg | ast.AnnAssign
 _Rewrite = Callable[[Rewriter, str], str | None]
 
@@ -93,7 +95,7 @@ class Module:
                 code = by_kind[kind](rewriter, code) or code
             found.add(Splice(self.file.start(node), self.file.end(node), code))
             needed |= rewriter.needed
-        return sorted([*found, *self.imports.additions(needed)])
+        return sorted([*found, *self.imports.additions(needed, min((each.lineno for each in rewrites), default=0))])
 
 
 class Planner:
@@ -186,7 +188,7 @@ def _of_parameter(finding: Finding, module: Module, declaration: _Declaration, a
                     text=lost.text,
                 )
         text: str | None = lost.text  # It is in a quoted annotation, or in an alias that is used in other ways too.
-    elif rewriter.holds_text(file.code(annotation)) or not isinstance(declaration, ast.arg):
+    elif rewriter.holds_text(file.code(annotation), only_written=True) or not isinstance(declaration, ast.arg):
         return None
     elif fields := [it for each in (annotation, default) if each for it in _field_texts(rewriter, each)]:
         text = None if reads_field else fields[0]
@@ -209,11 +211,11 @@ def _of_parameter(finding: Finding, module: Module, declaration: _Declaration, a
 
 
 def _sources(entry: Entry, declaration: _Declaration) -> Sequence[str]:
-    """Our own markers get no `Field`, since a project that uses them need not depend on Pydantic."""
     assert entry.authoring
-    if entry.authoring.framework == "toollint":
-        return ("string",)
-    return entry.authoring.text_sources if isinstance(declaration, ast.arg) else ("field",)
+    framework, sources = entry.authoring.framework, entry.authoring.text_sources
+    if isinstance(declaration, ast.AnnAssign) and framework != "toollint":
+        return ("field",)
+    return ("string",) if framework in _WITHOUT_FIELD and "string" in sources else sources
 
 
 def _default(file: PythonFile, declaration: _Declaration) -> ast.expr | None:
@@ -227,8 +229,9 @@ def _default(file: PythonFile, declaration: _Declaration) -> ast.expr | None:
 
 def _aliased(file: PythonFile, annotation: ast.expr) -> ast.expr | None:
     """Return what a name stands for, if the file sets it once, at its top level."""
-    name = annotation.id if isinstance(annotation, ast.Name) else None
-    stores = [each for each in file.parents if isinstance(each, ast.Name) and each.id == name]
+    if not isinstance(annotation, ast.Name):
+        return None
+    stores = [each for each in file.parents if isinstance(each, ast.Name) and each.id == annotation.id]
     owners = [file.parents[each] for each in stores if isinstance(each.ctx, ast.Store)]
     if len(owners) == 1 and isinstance(owners[0], ast.Assign | ast.AnnAssign) and owners[0] in file.tree.body:
         return owners[0].value

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from toollint.core.catalog import Catalog, Entry
 from toollint.fixes.plan import Fix
-from toollint.fixes.prose import squeezed
+from toollint.fixes.prose import Frame, squeezed
 from toollint.lint.context import authored_description, lost_text
 from toollint.lint.invisible import is_blank
 from toollint.lint.schema_parameters import parameters
@@ -63,7 +63,7 @@ def _tool_faults(old: Entry, new: Entry, own: Sequence[Fix], every: Sequence[Fix
     if rescues and (not authored_description(new) or lost_text(new, None)):
         yield Fault("the text would still not be sent", rescues)
     rest = [
-        replace(each.spec, input_schema={}, output_schema=None, description=None if rescues else each.spec.description)
+        replace(each.spec, input_schema={}, output_schema=None, description=None if rescues else _own_description(each))
         for each in (old, new)
     ]
     if rest[0] != rest[1]:
@@ -90,6 +90,11 @@ def _tool_faults(old: Entry, new: Entry, own: Sequence[Fix], every: Sequence[Fix
             yield Fault("the text would still not be sent", [fix])
         if fix.allows_none and not (new.authoring and path in new.authoring.nullable_parameters):
             yield Fault("the type would still not allow None", [fix])
+
+
+def _own_description(entry: Entry) -> str:
+    """Leave out what a framework adds, which may quote the signature."""
+    return Frame.of(entry).inside(entry.spec.description)
 
 
 def _shape(schema: Any, without_null: bool) -> Any:
