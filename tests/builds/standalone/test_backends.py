@@ -222,3 +222,11 @@ def test_a_backend_of_the_projects_own_still_builds(root, needs_toollint):
     assert (REQUIREMENT in (folder / "pyproject.toml").read_text()) is needs_toollint
     wheel = build(folder, None) if needs_toollint else alone(folder)
     assert (wheel.names(), "Our own backend ran." in wheel.output) == (NAMES, True)
+
+
+def test_a_package_whose_folder_has_another_name_is_watched(root):
+    tables = '[tool.setuptools]\npackages = ["shop"]\npackage-dir = {shop = "lib"}'
+    project(root, "setuptools", {"lib/__init__.py": "", "lib/orders.py": FIND_ORDER}, tables=tables)
+    folder = unpacked(root, "setuptools")
+    assert not asks_for_toollint(folder)
+    assert asks_for_toollint(write(folder, {"lib/sky.py": WEATHER}))
