@@ -31,8 +31,8 @@ PAGES = {
     for path in [REPOSITORY / "README.md", REPOSITORY / "toollint-runtime/README.md", *REPOSITORY.glob("docs/*.md")]
 }
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-# These need a model, a server, or the configs of whoever runs the tests.
-ONLY_PARSED = re.compile(r"^toollint (eval|fix|compare) | http://| (claude-desktop|claude-code|cursor|vscode)\b")
+# These need a model, a server, an index, or the configs of whoever runs the tests.
+ONLY_PARSED = re.compile(r"^toollint (eval|fix|compare) | http://|\w==\d| (claude-desktop|claude-code|cursor|vscode)\b")
 OPENAPI = """\
 openapi: 3.1.0
 info: {title: Moorings, version: "1"}
@@ -93,6 +93,7 @@ def prepared(tmp_path_factory):
     server = {"command": sys.executable, "args": ["-c", "from tide_server.server import main; main()"], "cwd": "src"}
     config = json.dumps({"mcpServers": {"tides": server}})
     files = {".mcp.json": config, "agent.py": AGENT, "openapi.yaml": OPENAPI, "old/openapi.yaml": OPENAPI}
+    files |= {"README.md": "<!-- toollint:start -->\n<!-- toollint:end -->\n", "manifest.json": '{"server": {}}'}
     for name, text in files.items():
         (project / name).parent.mkdir(exist_ok=True)
         (project / name).write_text(text, encoding="utf-8")

@@ -98,6 +98,17 @@ def test_an_sdist_keeps_its_contract_and_settings_and_a_patch_is_refused(workspa
     assert validate_project(Path("garden-1")).contract is None
 
 
+def test_a_regenerated_version_module_costs_an_sdist_no_output_schema(workspace):
+    hook = f'{HOOK}[tool.setuptools_scm]\nversion_file = "src/garden/_version.py"\n'
+    files = {"pyproject.toml": project("garden", "kinds", more=hook), "src/garden/_version.py": '__version__ = "1"\n'}
+    files["src/garden/__init__.py"] = GARDEN.replace("bed: Bed", "")
+    workspace.write({f"all/garden/{name}": text for name, text in files.items()})
+    with tarfile.open(built(SdistBuilder)) as archive:
+        workspace.write({each.name: archive.extractfile(each).read() for each in archive if each.isfile()})
+    workspace.write({"garden-1/src/garden/_version.py": "__version__ = version = '1'\n"})
+    assert b"kilos" in validate_project(Path("garden-1")).contract
+
+
 def test_members_inherit_what_is_not_one_projects_own(workspace):
     shared = 'strict = true\ntool-budget = 3\npackage = "top"\nseverity = {a = "off", b = "off"}\n'
     own = '[tool.toollint]\nstrict = false\nseverity = {b = "error"}\n'
@@ -116,6 +127,9 @@ def test_several_projects_give_one_document_and_the_worst_status(workspace):
     assert result.exit_code == 1
     assert "all/garden:\n" in result.stdout
     assert "all/kinds:\n" in result.stdout
+    workspace.write({"all/kinds/src/kinds/__init__.py": ""})
+    [empty] = workspace.report("validate", "all/garden", "all/kinds")["errors"][-1]["places"]
+    assert empty["file"] == "all/kinds/pyproject.toml"
 
 
 @pytest.mark.parametrize(

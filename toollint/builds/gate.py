@@ -16,7 +16,7 @@ from toollint.core.files import write_atomically
 from toollint.core.workspace import inherited_settings
 from toollint.output import terminal
 from toollint.output.text import counted, printable
-from toollint.runtime.contract.stored import EDITABLE_FOLDER
+from toollint.runtime.contract.stored import EDITABLE_FOLDER, dumps
 
 Show = Callable[[str], object]
 
@@ -86,7 +86,8 @@ def for_sdist(shipment: Shipment, show: Show = to_stderr) -> Addition | None:
     errors = verdict.report.errors
     if errors and shipment.unseen_steps and all(error.check in ("no_tools", "unresolved") for error in errors):
         show(f"toollint: the tools will be checked in a wheel, after {' and '.join(shipment.unseen_steps)}.")
-        return None
+        inherited = inherited_settings(shipment.root)  # That wheel is built outside the workspace.
+        return Addition(sdist.RECORD_NAME, dumps({"inherited": inherited}).encode()) if inherited else None
     contract = _passed(verdict, show)
     record = sdist.Record(
         contract.path, contract.data.decode(), sdist.input_hashes(shipment), inherited_settings(shipment.root)

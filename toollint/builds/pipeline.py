@@ -114,7 +114,11 @@ def judge(shipment: Shipment, overrides: Mapping[str, Any] | None = None) -> Ver
     same_tools = [entry.spec for entry in report.entries] == recorded
     holds = (complete and same_tools) or matches_but_for_exports(shipment.root, report, recorded)
     # A later release may describe the same code otherwise, and its rules must not refuse an sdist that nobody patched.
-    holds = holds or (not verdict.report.ok and sdist.differs_in_version_modules_only(shipment, record, inputs))
+    # Nor can a scan do as well as the record where that had another member of the workspace at hand.
+    is_lesser = not verdict.report.ok or "fromWorkspace" in stored.loads(record.contract, sdist.RECORD_NAME).get(
+        "scan", {}
+    )
+    holds = holds or (is_lesser and sdist.differs_in_version_modules_only(shipment, record, inputs))
     return reused if holds and record.has_settings_of(inputs) else verdict
 
 

@@ -12,6 +12,7 @@ from toollint.cli import console
 from toollint.core.config import BASELINE_NAME, Settings, load_settings
 from toollint.core.errors import InputError
 from toollint.core.files import shown_path
+from toollint.core.findings import Place
 from toollint.core.report import LintReport
 from toollint.fixes.fixable import with_fixable
 from toollint.lint.baseline import write_baseline
@@ -81,7 +82,7 @@ def conclude_each(projects: Sequence[Path], judged: Callable[[Path], LintReport]
     status, reports = 0, []
     for project in projects:
         try:
-            reports.append(report := judged(project))
+            reports.append(report := _placed_in(project, judged(project)))
         except click.exceptions.Exit as ended:  # `--diff` has printed this project's edits.
             status = max(status, ended.exit_code)
         except InputError as error:
@@ -94,6 +95,13 @@ def conclude_each(projects: Sequence[Path], judged: Callable[[Path], LintReport]
     if request.report_format != output.TEXT and status != 2:
         _print(_joined(reports), request, None)
     click.get_current_context().exit(status)
+
+
+def _placed_in(project: Path, report: LintReport) -> LintReport:
+    """Say whose `pyproject.toml` a finding about the project as a whole means."""
+    bare, own = Place("pyproject.toml"), Place(shown_path(project / "pyproject.toml"))
+    findings = [replace(each, places=[own]) if each.places == [bare] else each for each in report.findings]
+    return replace(report, findings=findings)
 
 
 def _joined(reports: Sequence[LintReport]) -> LintReport:

@@ -4,7 +4,7 @@ import shutil
 import sys
 import zipfile
 from email.parser import BytesHeaderParser
-from importlib.util import find_spec
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
@@ -26,7 +26,7 @@ def download_wheel(release: str, folder: Path) -> Path:
         if not done.returncode and (info := next(unpacked.glob("*.dist-info"), None)):
             return _of_version(_packed(info, folder), release, version)
         answers.append(f"uv says:\n{output_tail(done)}")
-    if pip := python_command("pip") if find_spec("pip") else list(filter(None, [shutil.which("pip")])):
+    if pip := python_command("pip") if PathFinder.find_spec("pip") else list(filter(None, [shutil.which("pip")])):
         options = ["--disable-pip-version-check", "--no-input", "--ignore-requires-python", "--dest", str(folder)]
         done = run_quietly([*pip, "download", *options, *wanted])
         if not done.returncode and (wheel := next(folder.glob("*.whl"), None)):

@@ -39,8 +39,9 @@ def gitignore_with(root: Path, contract: Path) -> tuple[Path, str, bytes] | None
     repository = next((each for each in folders if os.path.lexists(each / ".git")), None)
     reach = folders[: folders.index(repository) + 1] if repository else folders
     present = [each / ".gitignore" for each in reach if (each / ".gitignore").is_file()]
-    file = present[0] if present else root / ".gitignore"
-    if not file.is_relative_to(repository or workspace_of(root)[0]):
+    workspace = workspace_of(root)[0]
+    file = present[0] if present else (workspace if workspace in reach else root) / ".gitignore"
+    if not file.is_relative_to(repository or workspace):
         return None
     for each in present:
         lines = decode(read_bytes(each), shown_path(each), "latin-1").split("\n")

@@ -19,6 +19,7 @@ from toollint.builds.standalone.carried import archives, seal
 from toollint.builds.standalone.sealing import Trial, seal_of
 from toollint.core.errors import InputError
 from toollint.core.pyproject import SDIST_BACKEND
+from toollint.core.workspace import inherited_settings
 from toollint.output.text import printable
 
 
@@ -83,7 +84,8 @@ def _sealed(shipment: Shipment, folder: Path, show: gate.Show) -> dict[str, byte
         sealed = seal_of(Trial(built, verdict, held, written), requires)
         # A version module may differ with every build, and the sdist must not.
         inputs = {path: each for path, each in sdist.input_hashes(built).items() if path not in sealed.version_modules}
-    record = sdist.Record(verdict.path, verdict.contract.decode(), inputs).dumps().encode()
+    inherited = inherited_settings(shipment.root)
+    record = sdist.Record(verdict.path, verdict.contract.decode(), inputs, inherited).dumps().encode()
     sealed = replace(sealed, files={**sealed.files, sdist.RECORD_NAME: seal.digest(record)})
     return {**files, sdist.RECORD_NAME: record, seal.SEAL_NAME: json.dumps(asdict(sealed), indent=1).encode()}
 
