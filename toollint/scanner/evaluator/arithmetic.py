@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import step_cost, text
+from toollint.scanner.evaluator import effects, step_cost, text
 from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, unmodelled, update
 from toollint.scanner.evaluator.plain_data import MAX_BITS, MAX_SIZE, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
@@ -138,6 +138,7 @@ def _contains(container: Value, wanted: Value, site: Site) -> Value:
         step_cost.scanned(len(container))
         return wanted in container
     if not isinstance(container, (dict, *SEQUENCES)):
+        effects.run_hooks([container], site)
         return as_unknown(container, site)
     if not container:
         return False

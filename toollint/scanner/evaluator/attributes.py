@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import methods
 from toollint.scanner.evaluator.calls import initialise_fields
-from toollint.scanner.evaluator.definitions import CLASS_HOOKS, FIELD_TABLES, OPAQUE
+from toollint.scanner.evaluator.definitions import CLASS_HOOKS, FIELD_TABLES
 from toollint.scanner.evaluator.operators import special, unmodelled
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
+    OPAQUE,
     SCALARS,
     SEQUENCES,
     Bound,
@@ -255,7 +256,8 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
     elif isinstance(owner, Handle):
         owner.assign(name, Unknown(site, "is set under a condition") if machine.branches.in_doubt else value, site)
     elif isinstance(owner, Call):
-        machine.branches.changing(owner.kwargs)[name] = value
+        is_field = owner.name.startswith("pydantic.")  # Pydantic may read what it was first given, or this.
+        machine.branches.changing(owner.kwargs)[name] = Unknown(site, "is set afterwards") if is_field else value
     elif isinstance(owner, Unknown) and not isinstance(owner, Undefined):
         paths = [partial(store, machine, option, name, value, site) for option in owner.options if option is not None]
         if any(isinstance(option, Instance | Class) for option in owner.options):

@@ -13,6 +13,7 @@ from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
     MISSING,
+    OPAQUE,
     Bound,
     Call,
     Class,
@@ -39,8 +40,6 @@ if TYPE_CHECKING:
 MAX_ANCESTORS = 200
 CLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__")
 FIELD_TABLES = ("model_fields", "__pydantic_fields__", "__fields__", "__dataclass_fields__", "__annotations__")
-OPAQUE = "<opaque>"
-"""The attribute of a function that holds why its signature may not be what it declares."""
 _TRANSPARENT = sys.stdlib_module_names | {"pydantic", "anyio", "tenacity", "backoff", "cachetools"}
 """The packages whose decorators keep a function's name, docstring and signature, as `functools.wraps` does."""
 TYPE_ALIAS = "__type_alias__"

@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import ast
 import re
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import step_cost
-from toollint.scanner.evaluator.uses import ITEM, MUTATORS, Path, uses_of
+from toollint.scanner.evaluator.uses import COPY, ITEM, MADE, MUTATORS, Path, uses_of
 from toollint.scanner.evaluator.values import (
     BUILTINS,
+    OPAQUE,
     SCALARS,
     SEQUENCES,
     Bound,
@@ -56,6 +58,10 @@ _READERS = frozenset(
 """Methods that are taken to change nothing, whatever object has them."""
 _CONTAINERS = (dict, *SEQUENCES)
 _CHANGEABLE = (Instance, Function, *_CONTAINERS)
+_IMPLICIT = re.compile(
+    r"__(bool|len|str|repr|format|hash|eq|ne|[lg][te]|contains|neg|pos|invert|abs|int|float|index)__"
+)
+_TABLES = re.compile(r"__\w+__|model_(fields|config)")
 _UNFOLLOWED = "may change what it is given, and the scan does not follow it"
 
 
@@ -72,12 +78,31 @@ def calls_back(callee: Value) -> bool:
 def call_outside(machine: Machine, callee: Value, arguments: list[Value], site: Site) -> None:
     """Account for a call of something that has no source here and no model."""
     if is_pure(machine, callee, getattr(getattr(site.node, "func", None), "attr", "")):
+        run_hooks(arguments, site)
         kinds = (OneShot, Function, Bound, Native) if calls_back(callee) else OneShot
         arguments = [each for each in arguments if isinstance(each, kinds)]
     elif site.module.lines[getattr(site.node, "lineno", 1) - 1].lstrip().startswith("@"):
         # Assume that a decorator neither calls nor changes what it decorates.
         arguments = [each for each in arguments if isinstance(each, _CONTAINERS)]
+    elif isinstance(callee, External) and callee.name.partition(".")[0] not in sys.stdlib_module_names:
+        arguments = [_edited(machine, each, Unknown(site, _UNFOLLOWED)) for each in arguments]
     escape(machine, arguments, Unknown(site, _UNFOLLOWED))
+
+
+def run_hooks(values: Iterable[Value], site: Site) -> None:
+    """Account for the special methods that printing, comparing or testing the package's own objects may run."""
+    for value in (each for each in values if isinstance(each, Instance)):
+        names = (name for base in value.cls.own_lineage for name in base.attrs if _IMPLICIT.fullmatch(str(name)))
+        escape(value.cls.machine, [Bound(value.cls.find(name), [value]) for name in names], Unknown(site, _UNFOLLOWED))
+
+
+def _edited(machine: Machine, value: Value, cause: Unknown) -> Value:
+    """Forget what a function, a class or a `Field` declares. Return what is left to spoil."""
+    if isinstance(value, Function):
+        machine.branches.changing(value.attrs).update(dict.fromkeys((OPAQUE, "__name__", "__doc__"), cause))
+    elif isinstance(value, Class):
+        value.as_defined = []
+    return value.kwargs if isinstance(value, Call) else value
 
 
 def call_on(machine: Machine, receiver: Value, method: str, site: Site) -> None:
@@ -187,26 +212,35 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
     uses = uses_of(node)
     step_cost.visited(2 * (len(uses.assigned) + len(uses.mutated) + len(uses.calls)))
 
-    def named(paths: Iterable[Path], *, loads: bool = True) -> list[Value]:
+    def named(paths: Iterable[Path], *, loads: bool = True, edits: bool = False) -> list[Value]:
         found = []
         for name, *steps in uses.with_aliases(paths):
+            if (MADE in steps and not edits) or steps[-1:] == [COPY]:
+                continue
             values = [given.get(name) if name in uses.local else scope.holder(name).get(name)]
             for step in (*steps, None):
                 # Loading a module only to see what its functions do would make most scans read every file.
                 values = [force(each) if loads else each for each in values]
                 values = [each for value in values for each in alternatives(value) if not isinstance(each, SCALARS)]
-                values = [each for value in values for each in _parts(value, step)] if step else values
+                if edits and step:  # Where the path cannot be followed, the edit may be to any part.
+                    is_hidden = step == MADE or _TABLES.fullmatch(step)
+                    hiding = [each for each in values if is_hidden or isinstance(each, Call)]
+                    found += (each if step == MADE else _edited(machine, each, cause) for each in hiding)
+                if step and step != COPY:
+                    values = [each for value in values for each in _parts(value, step)]
             found += values
         return found
 
     for *owner, name in uses.assigned:
         if not owner and name not in uses.local:
             widen_entry(machine, scope.holder(name), name, cause)
-        for each in named([tuple(owner)]) if owner else ():
-            if isinstance(each, Instance | Class | Function | Module):
+        for each in named([tuple(owner)], edits=True) if owner else ():
+            if isinstance(each, Call) or (isinstance(each, Function) and _TABLES.fullmatch(name)):
+                yield _edited(machine, each, cause)
+            elif isinstance(each, Instance | Class | Function | Module):
                 machine.branches.changing(namespace(each)).setdefault(name, Unknown(cause.site, cause.reason))
                 widen_entry(machine, namespace(each), name, cause)
-    yield from named(uses.mutated)
+    yield from named(uses.mutated, edits=True)
     for path, arguments in uses.calls:
         if path[1:] and path[-1] in _READERS and not named([path], loads=False):
             continue
@@ -220,6 +254,8 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
                 keywords: Keywords = {key: passed.pop(key) for key in values if isinstance(key, str)}
                 yield Bound(callee, list(passed.values()), keywords)
             elif not isinstance(callee, Deferred) and not is_pure(machine, callee, path[-1] if path[1:] else ""):
+                if path[-1].strip("_") in ("setattr", "delattr"):
+                    yield from (_edited(machine, each, cause) for each in values.get(0, ()))
                 yield from (each for found in values.values() for each in found)
                 receivers = named([path[:-1]], loads=path[-1] in MUTATORS) if path[1:] else []
                 yield from (each for each in receivers if isinstance(each, _CONTAINERS))

@@ -88,6 +88,8 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
         effects.escape(machine, [scope.names, scope.module], Unknown(site, "runs code that the scan does not follow"))
     elif name in ("vars", "locals") and isinstance(callee, External) and not node.args and scope.parent is None:
         return scope.names
+    if (method.attr if method else name) in ("run", "run_until_complete", "gather", "wait_for"):
+        machine.awaited.update(node.args)
     args = _elements(machine, node.args, scope)
     kwargs: Keywords = {}
     for keyword in node.keywords:
@@ -101,7 +103,17 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
         machine.branches.may_raise()
         if any(isinstance(each, Unknown) for each in alternatives(callee)):
             effects.call_on(machine, receiver, method.attr, site)
+    definition = getattr(getattr(callee, "function", callee), "node", None)
+    if isinstance(definition, ast.AsyncFunctionDef) and node not in machine.awaited:  # Its body may never run.
+        made: list[Value] = []
+        machine.branches.choose([lambda: made.append(machine.call(callee, args, kwargs, site)), lambda: None], site)
+        return made[0]
     return machine.call(callee, args, kwargs, site)
+
+
+def _await(machine: Machine, node: ast.Await, scope: Scope) -> Value:
+    machine.awaited.add(node.value)
+    return machine.evaluate(node.value, scope)
 
 
 def _joined(machine: Machine, node: ast.JoinedStr, scope: Scope) -> Value:
@@ -132,7 +144,8 @@ def _unary(machine: Machine, node: ast.UnaryOp, scope: Scope) -> Value:
         return not verdict
     if isinstance(value, int | float) and isinstance(node.op, ast.USub | ast.UAdd):
         return -value if isinstance(node.op, ast.USub) else +value
-    return as_unknown(value, Site(node, scope.module))
+    effects.run_hooks([value], site := Site(node, scope.module))
+    return as_unknown(value, site)
 
 
 def _boolean(machine: Machine, node: ast.BoolOp, scope: Scope, start: int = 0) -> Value:
@@ -264,7 +277,7 @@ HANDLERS: dict[type, Callable[[Machine, Any, Scope], Value]] = {
     ),
     ast.List: lambda machine, node, scope: machine.branches.created(_elements(machine, node.elts, scope)),
     ast.Tuple: lambda machine, node, scope: tuple(_elements(machine, node.elts, scope)),
-    ast.Await: lambda machine, node, scope: machine.evaluate(node.value, scope),
+    ast.Await: _await,
     ast.Lambda: definitions.make_function,
     ast.Set: _set,
     ast.Dict: _dict,

@@ -67,6 +67,7 @@ class Machine:
         self._is_idle = True
         self._spent = 0
         self.called: set[ast.AST] = set()
+        self.awaited: set[ast.expr] = set()
         self.spoilt_calls: dict[object, Value] = {}
         self.caches: dict[Function, Keywords] = {}
         self.instantiated: set[Class] = set()

@@ -61,6 +61,7 @@ def truth(value: Value) -> bool | None:
         verdicts = {truth(option) for option in value.options} if not isinstance(value, Gap) else set()
         return verdicts.pop() if len(verdicts) == 1 else None
     if isinstance(value, Instance | Member) and value.cls.defines("__len__", "__bool__"):
+        effects.run_hooks([value], value.cls.site)
         return None
     if isinstance(value, Member) and (value.is_its_value or any("Flag" in each for each in value.cls.external_bases)):
         return truth(value.value)
@@ -149,6 +150,7 @@ def _is_hashable(value: Value) -> bool:
     if isinstance(value, External):
         return value.is_definition
     if isinstance(value, Instance):  # Another object may be equal to it.
+        effects.run_hooks([value], value.cls.site)
         return (
             value.cls.is_closed
             and not value.cls.defines("__eq__")

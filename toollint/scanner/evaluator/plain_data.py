@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toollint.scanner.evaluator import step_cost
+from toollint.scanner.evaluator import effects, step_cost
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -67,6 +67,7 @@ def why_not_data(value: Value, site: Site) -> Unknown | None:
         if leaf is MISSING:
             return too_large(site)
         if not isinstance(leaf, SCALARS) and (not isinstance(leaf, Member) or leaf.cls.defines(*_OPERATORS)):
+            effects.run_hooks([leaf], site)
             return as_unknown(leaf, site)
     return None
 

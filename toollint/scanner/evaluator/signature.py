@@ -7,11 +7,12 @@ from inspect import Parameter as _Kinds
 from inspect import _ParameterKind as Kind
 from typing import NamedTuple
 
-from toollint.scanner.evaluator.definitions import OPAQUE, annotation
+from toollint.scanner.evaluator.definitions import annotation
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
+    OPAQUE,
     Bound,
     Class,
     Deferred,

@@ -11,6 +11,11 @@ MUTATORS = frozenset(
     | {"difference_update", "intersection_update", "symmetric_difference_update"}
 )
 ITEM = "[]"
+MADE = "()"
+"""The step to what a call or a comprehension makes of a value, which may be that value or any part of it."""
+COPY = "copy()"
+"""The step to a new container with the same items."""
+_COPIERS = ("copy", "deepcopy", "dict", "list", "set", "sorted")
 Path = tuple[str, ...]
 """A name, and the attributes and `ITEM`s that follow it. The name is empty if the start is some other expression."""
 _Arguments = tuple[tuple[int | str, tuple[Path, ...]], ...]
@@ -95,4 +100,9 @@ def _paths(node: ast.AST) -> tuple[Path, ...]:
     if isinstance(node, ast.IfExp | ast.BoolOp):
         parts = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
         return tuple(path for each in parts for path in _paths(each))
-    return (("",),)
+    if isinstance(node, ast.Call):
+        step = COPY if getattr(node.func, "attr", getattr(node.func, "id", "")) in _COPIERS else MADE
+        parts = [getattr(node.func, "value", node.func), *node.args, *(each.value for each in node.keywords)]
+        return (("",), *((*path, step) for each in parts for path in _paths(each) if path[0]))
+    sources = [clause.iter for clause in getattr(node, "generators", ())]
+    return (("",), *((*path, COPY) for each in sources for path in _paths(each) if path[0]))
