@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import methods
+from toollint.scanner.evaluator import effects, methods
 from toollint.scanner.evaluator.calls import initialise_fields
 from toollint.scanner.evaluator.definitions import CLASS_HOOKS, FIELD_TABLES
 from toollint.scanner.evaluator.operators import special, unmodelled
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
-    OPAQUE,
     SCALARS,
     SEQUENCES,
     Bound,
@@ -242,7 +241,7 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
     if special(declared, "__set__", [owner, value], site) is not MISSING:
         return
     if isinstance(owner, Function) and name in _SIGNATURE_PARTS:
-        name, value = OPAQUE, Unknown(site, "may change a function's defaults or code")
+        name, value = effects.OPAQUE, Unknown(site, "may change a function's defaults or code")
     elif name in ("__class__", "__dict__") or (isinstance(declared, Call) and declared.name == "builtins.property"):
         value = unmodelled(owner, site, value)
     if isinstance(declared, Function) and "<setter>" in declared.attrs:

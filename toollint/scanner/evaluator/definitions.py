@@ -13,7 +13,6 @@ from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
     MISSING,
-    OPAQUE,
     Bound,
     Call,
     Class,
@@ -214,7 +213,9 @@ def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any
             if name and isinstance(value, Function):
                 value.attrs["__decorators__"] = [*value.decorators, decorator]
             if not _is_trusted(machine, name, getattr(expression, "func", expression), scope):
-                value.attrs[OPAQUE] = Unknown(Site(expression, scope.module), "may change the function's signature")
+                value.attrs[effects.OPAQUE] = Unknown(
+                    Site(expression, scope.module), "may change the function's signature"
+                )
         elif not name:
             value = result
     return value

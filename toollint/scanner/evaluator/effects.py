@@ -7,13 +7,13 @@ import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.uses import COPY, ITEM, MADE, MUTATORS, Path, uses_of
 from toollint.scanner.evaluator.values import (
     BUILTINS,
-    OPAQUE,
     SCALARS,
     SEQUENCES,
     Bound,
@@ -42,6 +42,8 @@ from toollint.scanner.evaluator.widening import spoil, widen_entry
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
+OPAQUE = "<opaque>"
+"""The attribute of a function that holds why its signature may not be what it declares."""
 _PURE = re.compile(
     r"builtins\.(?!(exec|eval|setattr|delattr|vars|a?next|a?iter|map|filter)$)\w+"
     r"|(typing|types|logging|warnings|json|re|string|textwrap|math|enum|abc|inspect|pprint|os|pathlib|urllib|datetime"
@@ -58,10 +60,8 @@ _READERS = frozenset(
 """Methods that are taken to change nothing, whatever object has them."""
 _CONTAINERS = (dict, *SEQUENCES)
 _CHANGEABLE = (Instance, Function, *_CONTAINERS)
-_IMPLICIT = re.compile(
-    r"__(bool|len|str|repr|format|hash|eq|ne|[lg][te]|contains|neg|pos|invert|abs|int|float|index)__"
-)
-_TABLES = re.compile(r"__\w+__|model_(fields|config)")
+_HOOKS = re.compile(r"__(bool|len|str|repr|format|hash|eq|ne|[lg][te]|contains|neg|pos|invert|abs|int|float|index)__")
+_TABLES = re.compile(r"__(dict|annotations|kwdefaults|\w*fields)__|model_(fields|config)")
 _UNFOLLOWED = "may change what it is given, and the scan does not follow it"
 
 
@@ -92,14 +92,17 @@ def call_outside(machine: Machine, callee: Value, arguments: list[Value], site: 
 def run_hooks(values: Iterable[Value], site: Site) -> None:
     """Account for the special methods that printing, comparing or testing the package's own objects may run."""
     for value in (each for each in values if isinstance(each, Instance)):
-        names = (name for base in value.cls.own_lineage for name in base.attrs if _IMPLICIT.fullmatch(str(name)))
-        escape(value.cls.machine, [Bound(value.cls.find(name), [value]) for name in names], Unknown(site, _UNFOLLOWED))
+        machine, names = value.cls.machine, [str(name) for base in value.cls.own_lineage for name in base.attrs]
+        for hook in map(value.cls.find, filter(_HOOKS.fullmatch, names)):
+            if isinstance(hook, Function) and machine.host.matters(hook) and hook not in machine.stack:
+                machine.branches.choose([partial(machine.call, hook, [value], {}, site), lambda: None], site)
+            escape(machine, [Bound(hook, [value])], Unknown(site, _UNFOLLOWED))
 
 
 def _edited(machine: Machine, value: Value, cause: Unknown) -> Value:
     """Forget what a function, a class or a `Field` declares. Return what is left to spoil."""
     if isinstance(value, Function):
-        machine.branches.changing(value.attrs).update(dict.fromkeys((OPAQUE, "__name__", "__doc__"), cause))
+        machine.branches.changing(value.attrs)[OPAQUE] = cause
     elif isinstance(value, Class):
         value.as_defined = []
     return value.kwargs if isinstance(value, Call) else value
@@ -118,21 +121,16 @@ def call_on(machine: Machine, receiver: Value, method: str, site: Site) -> None:
         )
     ]
     if objects and method not in _READERS:
-        _spread(machine, objects, Unknown(site, _UNFOLLOWED), is_direct=False)
-
-
-def escape(machine: Machine, values: Iterable[Value], cause: Unknown) -> None:
-    """Spoil all that code which is not followed can reach from these values."""
-    _spread(machine, values, cause, is_direct=True)
+        escape(machine, objects, Unknown(site, _UNFOLLOWED), is_direct=False)
 
 
 def after_giving_up(machine: Machine, node: ast.AST, scope: Scope, cause: Unknown) -> None:
     """Spoil what a statement or an expression, and the functions that it calls, may have changed."""
-    _spread(machine, list(_changed_by(machine, node, scope, {}, cause)), cause, is_direct=False)
+    escape(machine, list(_changed_by(machine, node, scope, {}, cause)), cause, is_direct=False)
 
 
-def _spread(machine: Machine, values: Iterable[Value], cause: Unknown, *, is_direct: bool) -> None:
-    """Spare a server that only a function's body reaches: that function is explored in its own right."""
+def escape(machine: Machine, values: Iterable[Value], cause: Unknown, *, is_direct: bool = True) -> None:
+    """Spoil all that unfollowed code can reach, but no server that only a function names: that one is explored."""
     pending = deque((each, is_direct) for each in values)
     seen: dict[object, Value] = {}
     while pending:
@@ -223,11 +221,9 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
                 values = [force(each) if loads else each for each in values]
                 values = [each for value in values for each in alternatives(value) if not isinstance(each, SCALARS)]
                 if edits and step:  # Where the path cannot be followed, the edit may be to any part.
-                    is_hidden = step == MADE or _TABLES.fullmatch(step)
-                    hiding = [each for each in values if is_hidden or isinstance(each, Call)]
+                    hiding = [each for each in values if step == MADE or _TABLES.match(step) or type(each) is Call]
                     found += (each if step == MADE else _edited(machine, each, cause) for each in hiding)
-                if step and step != COPY:
-                    values = [each for value in values for each in _parts(value, step)]
+                values = [each for value in values for each in _parts(value, step)] if step else values
             found += values
         return found
 
@@ -235,9 +231,9 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
         if not owner and name not in uses.local:
             widen_entry(machine, scope.holder(name), name, cause)
         for each in named([tuple(owner)], edits=True) if owner else ():
-            if isinstance(each, Call) or (isinstance(each, Function) and _TABLES.fullmatch(name)):
+            if isinstance(each, Call) or (isinstance(each, Function) and name.startswith("__")):
                 yield _edited(machine, each, cause)
-            elif isinstance(each, Instance | Class | Function | Module):
+            if isinstance(each, Instance | Class | Function | Module):
                 machine.branches.changing(namespace(each)).setdefault(name, Unknown(cause.site, cause.reason))
                 widen_entry(machine, namespace(each), name, cause)
     yield from named(uses.mutated, edits=True)
@@ -262,6 +258,8 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
 
 
 def _parts(value: Value, step: str) -> Iterable[Value]:
+    if step == COPY:
+        return [value]
     if step == ITEM:
         step_cost.copied(4 * len(value) if isinstance(value, _CONTAINERS) else 0)
         return value.values() if isinstance(value, dict) else value if isinstance(value, SEQUENCES) else ()

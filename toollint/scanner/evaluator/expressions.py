@@ -34,10 +34,6 @@ if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 
-def _unknown(machine: Machine, node: ast.expr, scope: Scope) -> Value:
-    return Unknown(Site(node, scope.module))
-
-
 def not_followed(machine: Machine, node: ast.expr | ast.stmt, scope: Scope) -> Unknown:
     """Give up on a kind of node that is not modelled, and forget whatever it may have changed."""
     cause = Unknown(Site(node, scope.module), "uses syntax that the scanner does not follow")
@@ -192,7 +188,7 @@ def _subscript(machine: Machine, node: ast.Subscript, scope: Scope) -> Value:
 
 def _slice(machine: Machine, node: ast.Slice, scope: Scope) -> Value:
     parts = [machine.evaluate(part, scope) if part else None for part in (node.lower, node.upper, node.step)]
-    return slice(*parts) if all(isinstance(part, int | None) for part in parts) else _unknown(machine, node, scope)
+    return slice(*parts) if all(isinstance(part, int | None) for part in parts) else Unknown(Site(node, scope.module))
 
 
 def _named(machine: Machine, node: ast.NamedExpr, scope: Scope) -> Value:
@@ -298,6 +294,6 @@ HANDLERS: dict[type, Callable[[Machine, Any, Scope], Value]] = {
     ast.SetComp: _comprehension,
     ast.DictComp: _comprehension,
     ast.GeneratorExp: _comprehension,
-    ast.Starred: _unknown,  # Calls and displays unpack their own, so this is an annotation such as `*args: *Ts`.
+    ast.Starred: not_followed,  # Calls and displays unpack their own, so this is an annotation like `*args: *Ts`.
 }
 HANDLERS |= {getattr(ast, name): not_followed for name in ("TemplateStr", "Interpolation") if hasattr(ast, name)}

@@ -8,11 +8,11 @@ from inspect import _ParameterKind as Kind
 from typing import NamedTuple
 
 from toollint.scanner.evaluator.definitions import annotation
+from toollint.scanner.evaluator.effects import OPAQUE
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
-    OPAQUE,
     Bound,
     Class,
     Deferred,

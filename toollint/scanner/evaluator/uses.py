@@ -11,10 +11,8 @@ MUTATORS = frozenset(
     | {"difference_update", "intersection_update", "symmetric_difference_update"}
 )
 ITEM = "[]"
-MADE = "()"
-"""The step to what a call or a comprehension makes of a value, which may be that value or any part of it."""
-COPY = "copy()"
-"""The step to a new container with the same items."""
+MADE, COPY = "()", "copy()"
+"""The steps to what a call makes of a value, which may be any part of it, and to a new container of its items."""
 _COPIERS = ("copy", "deepcopy", "dict", "list", "set", "sorted")
 Path = tuple[str, ...]
 """A name, and the attributes and `ITEM`s that follow it. The name is empty if the start is some other expression."""

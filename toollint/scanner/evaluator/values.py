@@ -41,8 +41,6 @@ BUILTINS = frozenset(dir(builtins))
 MAX_OPTIONS = 64
 CONDITIONAL = "depends on a condition that is decided at run time"
 TOO_LONG = "is too long or deep to work out"
-OPAQUE = "<opaque>"
-"""The attribute of a function that holds why its signature may not be what it declares."""
 SCALARS = (str, int, float, bytes, NoneType, EllipsisType)
 SEQUENCES = (list, tuple, set, frozenset)
 

@@ -171,9 +171,7 @@ class Explorer:
         receiver = self.instance(cls) if cls else None
         name = function.qualname.rpartition(".")[2]
         if name != "__init__":
-            callee = (
-                self._machine.attribute(receiver, name, function.site) if isinstance(receiver, Instance) else function
-            )
+            callee = self._machine.attribute(receiver, name, function.site) if type(receiver) is Instance else function
             self._call(callee if isinstance(callee, Bound | Function) else None, function.site)
 
     def _ask_handlers(self, only: Function | Toolset | None = None) -> bool:
