@@ -124,7 +124,8 @@ def _passed(verdict: Verdict, show: Show) -> Addition:
 
 def _describe(verdict: Verdict) -> str:
     notes = (f"toollint: {printable(note)}" for note in verdict.notes)
-    return "\n".join([terminal.render(verdict.report).rstrip(), *notes])
+    render = terminal.render_briefly if verdict.report.ok else terminal.render
+    return "\n".join([render(verdict.report).rstrip(), *notes])
 
 
 def _stop(details: str, cause: str) -> SystemExit:

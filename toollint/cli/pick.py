@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich.cells import cell_len
 
 from toollint.cli import console, options, steps
 from toollint.core.config import MODEL, NO_MODEL
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes
+from toollint.output.places import columns
 from toollint.output.text import counted, printable
 from toollint.picker.picker import AUTO, Match, ToolPicker
 from toollint.runtime.export.tokens import estimate_tool_tokens
@@ -86,12 +86,12 @@ def _table(matches: list[Match]) -> str:
     """Names come after the figures, so that a long one cannot push those out of line."""
     fused = matches[0].semantic is not None
     names = [printable(match.tool.name) for match in matches]
-    width = max(map(cell_len, [*names, "tool"]))
+    width = max(map(columns, [*names, "tool"]))
     several = len({match.tool.toolset for match in matches}) > 1
     heading = f"  #   score{'   words  cosine' if fused else ''}  tokens  {'tool':{width}}"
     lines = [f"{heading}  toolset" if several else heading]
     for place, (match, name) in enumerate(zip(matches, names, strict=True), 1):
         parts = f"{match.lexical:8.2f}{match.semantic:8.2f}" if fused else ""
-        toolset = " " * (width - cell_len(name) + 2) + printable(match.tool.toolset or "") if several else ""
+        toolset = " " * (width - columns(name) + 2) + printable(match.tool.toolset or "") if several else ""
         lines.append(f"{place:3}{match.score:8.2f}{parts}{match.tokens:8}  {name}{toolset}")
     return "\n".join(map(str.rstrip, lines))

@@ -7,14 +7,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 
-__all__ = ["StrEnum", "TryStar", "first_of_group", "ignoring_warnings", "python_command", "tomllib"]
+__all__ = [
+    "StrEnum",
+    "TryStar",
+    "first_of_group",
+    "ignoring_warnings",
+    "python_command",
+    "re_compiler",
+    "re_parser",
+    "tomllib",
+]
 
 if sys.version_info >= (3, 11):
     from ast import TryStar
     from enum import StrEnum
+    from re import _compiler as re_compiler
+    from re import _parser as re_parser
 
     import tomllib
 else:
+    import sre_compile as re_compiler
+    import sre_parse as re_parser
+
     import tomli as tomllib
 
     class TryStar(ast.Try):
@@ -22,6 +36,10 @@ else:
 
     class StrEnum(str, Enum):
         __str__ = str.__str__
+
+        @staticmethod
+        def _generate_next_value_(name: str, *_: object) -> str:
+            return name.lower()
 
 
 @contextmanager

@@ -1,24 +1,24 @@
 """Read `# toollint: ignore[rule]` comments, and work out what each one covers."""
 
+import ast
 import re
+import tokenize
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.errors import InputError
 from toollint.core.files import read_text
 from toollint.core.findings import Finding, Place
 from toollint.lint.rules.reported import FIXED_RULES
-
-if TYPE_CHECKING:
-    from ast_grep_py import SgNode
+from toollint.scanner.evaluator.parsing import ParseError, parse_text
 
 _DIRECTIVE = re.compile(r"#\s*toollint\s*:\s*ignore(?:\s*\[([^\]#]*)\])?", re.IGNORECASE)
-_DEFINITIONS = ("function_definition", "class_definition")
+_Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
 @dataclass(frozen=True)
@@ -38,15 +38,11 @@ def ignores_in(file: str, text: str) -> tuple[Ignore, ...]:
     """Return the ignore comments of a Python file. Text inside a string is no comment."""
     if not file.endswith(".py") or not _DIRECTIVE.search(text):
         return ()
-    from ast_grep_py import SgRoot
-
-    root, lines = SgRoot(text, "python").root(), text.split("\n")
-    spans = list(_spans(root))
+    lines, spans = text.split("\n"), list(_spans(text))
     found = []
-    for comment in root.find_all(kind="comment"):
-        line = _first_line(comment)
-        for directive in _DIRECTIVE.finditer(comment.text()):
-            column = lines[line - 1].rfind(comment.text()) + 1
+    for comment in _comments(lines):
+        line, column = comment.start[0], comment.start[1] + 1
+        for directive in _DIRECTIVE.finditer(comment.string):
             target = _line_meant(lines, line, column)
             around = [span for span in spans if span.first <= target <= span.last]
             found.append(
@@ -77,47 +73,75 @@ def _line_meant(lines: list[str], line: int, column: int) -> int:
     return next((index + 1 for index in range(line, len(lines)) if lines[index].strip()[:1] not in ("", "#")), line)
 
 
-def _spans(root: "SgNode") -> Iterator[_Span]:
+def _comments(lines: list[str]) -> Iterator[tokenize.TokenInfo]:
+    source = (f"{line}\n" for line in lines)
+    with suppress(tokenize.TokenError, SyntaxError):  # The scan reports a file that is no Python.
+        yield from (token for token in tokenize.generate_tokens(source.__next__) if token.type == tokenize.COMMENT)
+
+
+def _spans(text: str) -> Iterator[_Span]:
+    try:
+        nodes = list(ast.walk(parse_text(text)))
+    except ParseError:
+        return
+    lines = text.split("\n")
     defined: dict[str, int] = {}
-    for node in root.find_all(any=[{"kind": kind} for kind in _DEFINITIONS]):
-        yield from _definition_spans(node)
-        if name := node.field("name"):
-            defined[name.text()] = _first_line(node)
-    for node in root.find_all(any=[{"kind": "call"}, {"kind": "expression_statement"}]):
-        first, last = _first_line(node), _last_line(node)
-        yield _Span(first, last, first)
+    for definition in sorted((node for node in nodes if isinstance(node, _Definition)), key=lambda node: node.lineno):
+        yield from _definition_spans(definition, lines)
+        defined[definition.name] = definition.lineno
+    for node in nodes:
+        if isinstance(node, ast.Call | ast.Expr | ast.Assign | ast.AnnAssign | ast.AugAssign):
+            yield _Span(node.lineno, _last_line(node), node.lineno)
         # A tool that a call makes from a function is placed at that function.
-        arguments = node.field("arguments")
-        for argument in arguments.children() if arguments else ():
-            if line := defined.get((argument.field("value") or argument).text().removeprefix("self.")):
-                yield _Span(first, last, line)
+        if isinstance(node, ast.Call):
+            for argument in [*node.args, *(keyword.value for keyword in node.keywords)]:
+                if line := defined.get(_own_name(argument)):
+                    yield _Span(node.lineno, _last_line(node), line)
 
 
-def _definition_spans(node: "SgNode") -> Iterator[_Span]:
-    line, parent = _first_line(node), node.parent()
-    if parent and parent.kind() == "decorated_definition":
-        yield _Span(_first_line(parent), line, line)
-    colon = next((_first_line(child) for child in node.children() if child.kind() == ":"), line)
-    body = node.field("body")
-    statement = body.child(0) if body else None
-    if statement and (value := statement.child(0)) and value.kind() == "string":
+def _definition_spans(node: _Definition, lines: list[str]) -> Iterator[_Span]:
+    line, statement = node.lineno, node.body[0]
+    if node.decorator_list:
+        yield _Span(node.decorator_list[0].lineno, line, line)
+    if ast.get_docstring(node, clean=False) is not None:
         yield _Span(_last_line(statement), _last_line(statement), line)
+    colon = _colon_line(node, lines)
     yield _Span(colon, colon, line)
-    for member in body.children() if body and node.kind() == "class_definition" else ():
-        if re.match(r"(?:name|description)\s*[:=]", member.text()):
-            yield _Span(_first_line(member), _last_line(member), line)
-    parameters = node.field("parameters")
-    for parameter in parameters.children() if parameters else ():
-        if name := re.match(r"\*{0,2}(\w+)", parameter.text()):
-            yield _Span(_first_line(parameter), _last_line(parameter), _first_line(parameter), (line, name[1]))
+    if isinstance(node, ast.ClassDef):
+        for member in node.body:
+            if re.match(r"\s*(?:name|description)\s*[:=]", lines[member.lineno - 1]):
+                yield _Span(member.lineno, _last_line(member), line)
+        return
+    signature = node.args
+    positional = [*signature.posonlyargs, *signature.args]
+    defaults = dict(zip(reversed(positional), reversed(signature.defaults), strict=False))
+    keyword_defaults = dict(zip(signature.kwonlyargs, signature.kw_defaults, strict=True))
+    for each in filter(None, [*positional, signature.vararg, *signature.kwonlyargs, signature.kwarg]):
+        last = _last_line(defaults.get(each) or keyword_defaults.get(each) or each)
+        while last + 1 < colon and re.match(r"\s*\)", lines[last]):  # The tree leaves out brackets around a default.
+            last += 1
+        yield _Span(each.lineno, last, each.lineno, (line, each.arg))
 
 
-def _first_line(node: "SgNode") -> int:
-    return node.range().start.line + 1
+def _colon_line(node: _Definition, lines: list[str]) -> int:
+    """Return the line on which a definition's header ends."""
+    first = node.body[0]
+    line = min(each.lineno for each in [first, *getattr(first, "decorator_list", ())])
+    if lines[line - 1][: first.col_offset].strip():  # The body follows on the same line.
+        return line
+    above = range(line - 1, node.lineno, -1)
+    return next((each for each in above if lines[each - 1].strip()[:1] not in ("", "#")), node.lineno)
 
 
-def _last_line(node: "SgNode") -> int:
-    return node.range().end.line + 1
+def _own_name(node: ast.expr) -> str:
+    match node:
+        case ast.Name(name) | ast.Attribute(ast.Name("self"), name):
+            return name
+    return ""
+
+
+def _last_line(node: ast.stmt | ast.expr | ast.arg) -> int:
+    return node.end_lineno or node.lineno
 
 
 class IgnoreComments:

@@ -35,12 +35,13 @@ def excerpt(line: str, place: Place) -> tuple[str, str]:
     before = ("..." if left else "") + _shown(line[left:start])
     marked = _shown(line[start : min(end, right)])
     after = _shown(line[min(end, right) : right]) + ("..." if len(line) > right else "")
-    return before + marked + after, " " * _columns(before) + "^" * max(1, _columns(marked))
+    return before + marked + after, " " * columns(before) + "^" * max(1, columns(marked))
 
 
 def _shown(text: str) -> str:
     return printable(text.replace("\t", "    "))
 
 
-def _columns(text: str) -> int:
+def columns(text: str) -> int:
+    """Return how wide the text is in a terminal."""
     return sum(0 if combining(each) else 2 if east_asian_width(each) in "WF" else 1 for each in text)

@@ -41,6 +41,19 @@ def render(report: LintReport, *, color: bool = False, show_all: bool = False) -
     return "\n".join(lines)
 
 
+def render_briefly(report: LintReport) -> str:
+    """Return one line for each rule that warned, with its first finding: enough for the log of a build that passes."""
+    lines = [summary(report), *notes(report)]
+    for rule, count in Counter(finding.check for finding in report.warnings).most_common():
+        first = next(finding for finding in report.warnings if finding.check == rule)
+        place = f" ({first.places[0]})" if first.places else ""
+        more = f" and {count - 1} more" if count > 1 else ""
+        lines.append(f"  {_MARKS[first.severity][0]} {printable(first.message + place)}{more} [{rule}]")
+    if report.warnings:
+        lines.append("`toollint validate` shows the warnings in full, with remedies.")
+    return "\n".join(lines)
+
+
 def _unstyled(text: str, **_: Any) -> str:
     return text
 

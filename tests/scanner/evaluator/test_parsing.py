@@ -16,6 +16,9 @@ NEWER = [
     "class C[\n    T: int = int,\n] (B, metaclass=M):\n    def m[U](self): ...",
     "try: ...\nexcept A, b.B: ...",
     "try: ...\nexcept* A, B: ...",
+    "try: ...\nexcept *A as e: ...",
+    "x: tuple[*Ts] = a[1][\n    *b,  # ]\n    c[*d, ],\n]\nfor y in [*x]: z = [*y], a[(*b,)], a[f(1, *b)]",
+    "def f[*Ts](a, *args: *Ts) -> Literal['*', *NAMES]: ...",
     "lazy import json\nlazy from a import b",
     "x = t'a {b!r:>{w}}', rt'''\n{c}''' t'd'",
     'x = f"é{d["k"]}" "z"',
@@ -42,10 +45,11 @@ def test_newer_syntax_keeps_lines_and_strings(source, mark, newline):
         ('f"{d["k"]!r:>{d["w"]}}{{x}}"', "  'v'{x}"),
         ('f"{"\\n".join(["a", f"{d["k"]}"])}"', "a\nv"),
         ('f"{d["k"] = }"', "d[\"k\"] = 'v'"),
+        ("({(1, 2): 'a'}[*[1], 2], {(1,): 'b'}[*[1]], [*[1]])", ("a", "b", [1])),
         ('"a" f"{d["k"]}" "b".upper()', "AVB"),
     ],
 )
-def test_f_strings_keep_their_value(source, expected):
+def test_respelled_expressions_keep_their_value(source, expected):
     expression = ast.Expression(parse(source.encode())[0].body[0].value)
     assert eval(compile(expression, "x", "eval"), {"d": {"k": "v", "w": 5}}) == expected
 

@@ -17,7 +17,9 @@ _NOT_SHIPPED = frozenset(
 )
 
 
-def guessed_shipment(root: Path, pyproject: dict[str, Any]) -> Shipment:
+def guessed_shipment(root: Path, pyproject: dict[str, Any], known: list[ShippedFile] | None = None) -> Shipment:
+    if known:
+        return Shipment(root, known, version=lambda: _stated_version(pyproject))
     tool = table(pyproject, "tool")
     in_project = _ignore(table(tool, "poetry").get("exclude"), table(tool, "pdm", "build").get("excludes"))
     uv = table(tool, "uv", "build-backend")

@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from toollint.builds.backends import setuptools_files, wrapped, wrapped_files
+from toollint.builds.backends import setuptools_files, setuptools_layout, wrapped, wrapped_files
 from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.shipment import Shipment
 from toollint.core.errors import InputError
@@ -41,7 +41,7 @@ def predicted_shipment(root: Path) -> Iterator[tuple[Shipment, list[str]]]:
             try:
                 shipment = stack.enter_context(setuptools_files.predicted_shipment(root))
             except setuptools_files.MissingBuildRequirement as error:
-                shipment = guessed_shipment(root, pyproject)
+                shipment = guessed_shipment(root, pyproject, setuptools_layout.declared_files(root, pyproject))
                 notes.append(f"{error}, so the files were chosen by the folder layout. Install it to be exact.")
         elif wrapped.is_wrapper(pyproject):
             if wrapped.is_installed(inner := wrapped.wrapped_backend(pyproject)):

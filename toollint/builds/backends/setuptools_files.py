@@ -89,9 +89,21 @@ def leftovers(files: Iterable[ShippedFile], started: float) -> list[ShippedFile]
     ]
 
 
+def is_installed() -> bool:
+    """An older setuptools, which `venv` puts in before Python 3.12, refuses settings that a build's would take."""
+    from importlib.metadata import distributions
+
+    from packaging.version import Version
+
+    found = next(iter(distributions(name="setuptools")), None)
+    return found is not None and Version(found.version) >= Version("66.1")
+
+
 @contextmanager
 def predicted_shipment(root: Path) -> Iterator[Shipment]:
     """List the wheel's files when no wheel is being built. This runs `setup.py`, in a process of its own."""
+    if not is_installed():
+        raise MissingBuildRequirement("setuptools 66.1 or later is not installed here")
     with tempfile.TemporaryDirectory(prefix="toollint-") as scratch:
         probe = subprocess.run(
             [*python_command("toollint.builds.backends.setuptools_probe"), scratch],

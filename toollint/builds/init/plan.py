@@ -8,6 +8,7 @@ from pathlib import Path
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import SpecifierSet
 
+from toollint.builds.backends import setuptools_layout
 from toollint.builds.backends.layout import guessed_shipment
 from toollint.builds.backends.wrapped import WRAPPED, WRAPPER, distribution_of, wrapped_backend
 from toollint.builds.init import origin
@@ -111,8 +112,6 @@ def _backend(pyproject: TomlFile) -> str:
 
 def _refuse_what_is_no_package(pyproject: TomlFile) -> None:
     """Once a project has a backend, uv builds it on every sync, which fails if there is no package to find."""
-    from setuptools.discovery import FlatLayoutModuleFinder, FlatLayoutPackageFinder
-
     root = pyproject.path.parent
     if pyproject.has_table("tool", "uv", "workspace") and not pyproject.get("tool", "uv", "package"):
         members = [each for each in workspace_of(root)[1] if each != root.resolve()]
@@ -128,13 +127,10 @@ def _refuse_what_is_no_package(pyproject: TomlFile) -> None:
     remedy = "Add a [build-system] that ships your package, or use `toollint check`, which needs no build."
     if pyproject.get("tool", "uv", "package") is False or pyproject.get("tool", "poetry", "package-mode") is False:
         raise InputError(f"{pyproject.path}: the project says that it is no package. {remedy}")
-    if pyproject.has_table("project") and not (root / "src").is_dir():
-        found = [name for name in FlatLayoutPackageFinder.find(root) if "." not in name and not name.endswith("-stubs")]
-        if len(found := found or FlatLayoutModuleFinder.find(root)) > 1:
-            names = ", ".join(sorted(found))
-            raise InputError(
-                f"{pyproject.path}: no backend is named, and setuptools cannot choose among {names}. {remedy}"
-            )
+    is_flat = pyproject.has_table("project") and not (root / "src").is_dir()
+    if is_flat and len(found := setuptools_layout.flat_layout(root)) > 1:
+        names = ", ".join(found)
+        raise InputError(f"{pyproject.path}: no backend is named, and setuptools cannot choose among {names}. {remedy}")
 
 
 def _wrap(pyproject: TomlFile, backend: str, plan: InitPlan) -> None:

@@ -2,7 +2,7 @@
 
 from toollint.core.errors import InputError
 
-NEEDS_EXTRA = "Asking a model needs an extra: pip install 'toollint-build[eval]'"
+NEEDS_EXTRA = "Asking a model needs Python 3.11 or later, and an extra: pip install 'toollint-build[eval]'"
 
 
 class ModelError(InputError):

@@ -2,6 +2,8 @@
 
 import ast
 import re
+import sys
+from keyword import iskeyword
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -15,13 +17,19 @@ _LAZY = re.compile(r"(?m)(?:^|[;:])[ \t]*(lazy[ \t]+(import|from))\b")
 _GENERIC = re.compile(r"\b(?:def|class|type)[ \t]+(?!(?:in|is|if|else|and|or)\b)\w+[ \t]*\[")
 _TOKEN = re.compile(r"(?s)\w+|.")
 _ALIAS = re.compile(r"type\s+(\w+)\s*(?:\[([^]]*)\])?[\s\\]*=")
+_EXCEPT_STAR = re.compile(r"\bexcept[ \t]*(\*)")
+_STARRED_ANNOTATION = re.compile(r"[(,]\s*\*\s*\w+\s*:\s*(\*)")
+_BRACKET_OR_STAR = re.compile(r"(?P<subscript>(?:(?P<word>\b\w+)|[])}])[ \t]*\[)|[][(){}]|,(?=\s*\*[^*])")
+_STARRED = re.compile(r"\s*\*[^*]")
 _CAUGHT = re.compile(r"except(?: *\* *| +)([^:\n,]+,[^:\n]*):")
 
 
 def in_older_syntax(text: str) -> str:
-    """Respell what Python 3.12 and later added, keeping every line where it is."""
+    """Respell what Python 3.11 and later added, keeping every line where it is."""
+    if sys.version_info < (3, 11):
+        text = _edited(text, _star_edits(_only_code(text)))
     # The tree-sitter grammar may lack the newest forms, so these are first replaced by text of the same length.
-    code = _STRING_OR_COMMENT.sub(lambda found: _hidden(found[0]), text)
+    code = _only_code(text)
     templates = {found.start() for found in _TEMPLATE_PREFIX.finditer(code)}
     edits = [(start, start + 2, re.sub("[tT]", "f", text[start : start + 2])) for start in templates]
     edits += [(found.start(1), found.end(), found[2].ljust(len(found[1]))) for found in _LAZY.finditer(code)]
@@ -33,6 +41,28 @@ def in_older_syntax(text: str) -> str:
     for node in SgRoot(text, "python").root().find_all(any=[{"kind": kind} for kind in kinds]):
         edits += _string_edits(node, templates) if node.kind() == "string" else _statement_edits(node, text)
     return _edited(text, edits)
+
+
+def _star_edits(code: str) -> list[_Edit]:
+    """Make a tuple of each subscript that has a starred item, and drop the star of `except*` and `*args: *Ts`."""
+    edits = [(*found.span(1), " ") for star in (_EXCEPT_STAR, _STARRED_ANNOTATION) for found in star.finditer(code)]
+    parameter_lists = {found.end() for found in _GENERIC.finditer(code)}
+    opened: list[int | None] = []  # For each open bracket, where its contents begin if it is a subscript.
+    starred = set()
+    for token in _BRACKET_OR_STAR.finditer(code):
+        if token[0][0] in ")]}" and opened and (start := opened.pop()) is not None and start in starred:
+            comma = "" if code[start : token.start()].rstrip().endswith(",") else ","
+            edits += [(start, start, "("), (token.start(), token.start(), f"{comma})")]
+        if token[0][-1] in "([{":
+            is_subscript = token["subscript"] and not iskeyword(token["word"] or "")
+            opened.append(token.end() if is_subscript and token.end() not in parameter_lists else None)
+        if opened and token[0][-1] in ",[" and _STARRED.match(code, token.end()):
+            starred.add(opened[-1])
+    return edits
+
+
+def _only_code(text: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda found: _hidden(found[0]), text)
 
 
 def _hidden(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import sys
 from contextlib import suppress
 from importlib.util import decode_source
 from unicodedata import normalize
@@ -33,8 +34,12 @@ def parse(data: bytes) -> tuple[ast.Module, str]:
     except _UNDECODABLE as error:
         line = data.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
         raise ParseError(f"it is neither UTF-8 nor in an encoding that it declares ({error})", line) from None
+    return parse_text(text), text
+
+
+def parse_text(text: str) -> ast.Module:
     try:
-        return _tree(text), text
+        return _tree(text)
     except SyntaxError as error:
         fault = error
     if fault.msg.startswith("too many"):
@@ -42,10 +47,12 @@ def parse(data: bytes) -> tuple[ast.Module, str]:
     if len(text) > MAX_RESPELLED:
         note = f"syntax newer than this Python's is read only in files of up to {MAX_RESPELLED:,} characters"
         raise ParseError(f"{fault.msg} ({note})", fault.lineno)
+    if sys.version_info >= (3, 15):  # It reads all that we could respell, and ast-grep has no wheel for it.
+        raise ParseError(fault.msg, fault.lineno)
     from toollint.scanner.evaluator.older_syntax import in_older_syntax
 
     try:
-        return _tree(in_older_syntax(text)), text
+        return _tree(in_older_syntax(text))
     except SyntaxError as error:
         # If the second error is on a later line, the first was only newer syntax, and this is the real one.
         fault = error if (error.lineno or 0) > (fault.lineno or 0) else fault

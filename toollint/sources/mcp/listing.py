@@ -50,7 +50,9 @@ def read_servers(declarations: Sequence[Declaration], timeout: float) -> SourceC
         import_module("dotenv")
         from toollint.sources.mcp.connection import list_servers
     except ImportError as error:
-        raise InputError("Listing MCP servers needs an extra: pip install 'toollint-build[mcp]'") from error
+        raise InputError(
+            "Listing MCP servers needs Python 3.11 or later, and an extra: pip install 'toollint-build[mcp]'"
+        ) from error
     catalog, servers = Catalog(dropped_servers=dropped_servers(declarations)), []
     for each in declarations:
         if each.is_unread:

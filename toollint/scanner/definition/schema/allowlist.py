@@ -1,7 +1,10 @@
 """The only objects that a name in scanned code can stand for. Any other name is never imported."""
 
+from datetime import timezone
 from importlib import import_module
 from typing import Any
+
+from toollint.core.backports import StrEnum
 
 _CONTAINERS = """AsyncGenerator AsyncIterable AsyncIterator Awaitable Callable Collection Container Coroutine Generator
     Hashable Iterable Iterator Mapping MutableMapping MutableSequence MutableSet Sequence Set Sized"""
@@ -100,6 +103,8 @@ _SPELLINGS = {
     "warnings.deprecated": "typing.deprecated",
     "pydantic.fields.PydanticUndefined": "pydantic_core.PydanticUndefined",
 }
+_FIXED = {"datetime.UTC": timezone.utc, "enum.StrEnum": StrEnum, "typing.Any": Any}
+"""Python 3.10 lacks the first two, and there typing_extensions has an `Any` of its own, which prints differently."""
 _HOMES = sorted({"collections.abc", *(name.rpartition(".")[0] for name in _ALL if name.startswith("pydantic."))})
 
 
@@ -121,6 +126,8 @@ def load(dotted: str) -> Any:
     """Return the real object. Raise `KeyError` for a name that is not listed."""
     if (name := canonical(dotted)) not in _ALL:
         raise KeyError(dotted)
+    if name in _FIXED:
+        return _FIXED[name]
     home = name.rpartition(".")[0]
     module = home if home in _HOMES else name.partition(".")[0]
     # Pydantic needs the backports on older Pythons.

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import TYPE_CHECKING, Any
 
-from toollint.core.backports import ignoring_warnings
+from toollint.core.backports import ignoring_warnings, re_compiler, re_parser
 from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.library.registry import models
 from toollint.scanner.evaluator.plain_data import checked, why_not_data
@@ -45,8 +44,8 @@ def _repeated(least: int, most: int, body: Any, text: str, has_own_flags: bool) 
     turns = min(most, max(len(text), least))
     if len(body) == 1 and body[0][0].name in _ONE_CHARACTER and not has_own_flags:
         step_cost.visited(100 + len(text) // 4)
-        run = _parser.SubPattern(body.state, [(_parser.MAX_REPEAT, (1, _parser.MAXREPEAT, body))])
-        turns = min(most, max((len(each[0]) for each in _compiler.compile(run).finditer(text)), default=0))
+        run = re_parser.SubPattern(body.state, [(re_parser.MAX_REPEAT, (1, re_parser.MAXREPEAT, body))])
+        turns = min(most, max((len(each[0]) for each in re_compiler.compile(run).finditer(text)), default=0))
     return int((turns + 1) * _ways(body, text, has_own_flags) ** min(turns, MAX_COMPARISONS.bit_length()))
 
 
@@ -72,7 +71,7 @@ def _run(pattern: Value, flags: Value, string: Value, others: list[Value], use: 
     step_cost.visited(20 * len(pattern))
     try:
         with ignoring_warnings():
-            comparisons = (len(string) + 1) * len(pattern) * _ways(_parser.parse(pattern, flags), string)
+            comparisons = (len(string) + 1) * len(pattern) * _ways(re_parser.parse(pattern, flags), string)
             if comparisons >= MAX_COMPARISONS:
                 return Unknown(site, "has a pattern that may backtrack for too long")
             step_cost.scanned(comparisons // 32)

@@ -1,0 +1,84 @@
+"""Time an isolated wheel build with the hook, with an older release's hook, and with none, under pip and uv.
+
+`nox -s bench_builds -- OLD` runs this, where OLD is the source folder of the older release. Every requirement is first
+downloaded to one folder, so that no time is the network's. It needs Linux or macOS.
+"""
+
+import argparse
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+REPOSITORY = Path(__file__).parent.parent
+PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+FRONT_ENDS = {
+    "pip": [*PIP, "wheel", "--no-deps", "--wheel-dir", "dist", "."],
+    "uv": ["uv", "build", "--quiet", "--wheel", "--python", sys.executable],
+}
+# For each backend: its module, and the table that switches the hook on.
+BACKENDS = {
+    "hatchling": ("hatchling.build", "[tool.hatch.build.hooks.toollint]"),
+    "setuptools": ("setuptools.build_meta", "[tool.toollint]"),
+}
+
+
+def write_project(root: Path, backend: str, hook: Path | None) -> None:
+    module, switch = BACKENDS[backend]
+    requires = [backend, *([f"toollint-build @ {hook.as_uri()}"] if hook else [])]
+    shutil.copytree(REPOSITORY / "examples/tide-server/src", root / "src")
+    (root / "pyproject.toml").write_text(
+        f"[build-system]\nrequires = {requires}\nbuild-backend = '{module}'\n"
+        f"[project]\nname = 'tide-server'\nversion = '1'\ndependencies = ['mcp>=2,<3']\n{switch if hook else ''}\n"
+    )
+
+
+def cpu_seconds(front_end: str, backend: str, hook: Path | None, work: Path) -> float:
+    root = Path(tempfile.mkdtemp(dir=work))
+    write_project(root, backend, hook)
+    wheels = str(work / "wheels")
+    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels}
+    offline = ["--no-index", "--find-links", wheels, "--cache-dir", str(work / "cache")] if front_end == "uv" else []
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run([*FRONT_ENDS[front_end], *offline], cwd=root, env=environment, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    with zipfile.ZipFile(next(root.glob("dist/*.whl"))) as wheel:
+        if ("tide_server/tools.json" in wheel.namelist()) != bool(hook):
+            raise SystemExit(f"The hook did not run as it should under {front_end} and {backend}.")
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def wheel_of(source: Path, folder: Path, wheels: Path) -> Path:
+    subprocess.run([*PIP, "wheel", "--no-deps", "--wheel-dir", folder, source.resolve()], check=True)
+    wheel = next(folder.glob("*.whl"))
+    subprocess.run([*PIP, "download", "--dest", wheels, wheel, *BACKENDS], check=True)
+    (wheels / wheel.name).unlink()
+    return wheel
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("old", type=Path, help="the source folder of the release to compare with")
+    parser.add_argument("--runs", type=int, default=3)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        work = Path(folder)
+        sources = {"old": options.old, "new": REPOSITORY}
+        hooks = [None, *(wheel_of(source, work / name, work / "wheels") for name, source in sources.items())]
+        for hook in hooks[1:]:  # So that uv has unpacked every wheel once, as on a machine that has built before.
+            cpu_seconds("uv", "setuptools", hook, work)
+        print("CPU seconds       no hook     old     new  new/old")
+        for front_end in FRONT_ENDS:
+            for backend in BACKENDS:
+                rounds = [[cpu_seconds(front_end, backend, hook, work) for hook in hooks] for _ in range(options.runs)]
+                bare, old, new = map(statistics.median, zip(*rounds, strict=True))
+                print(f"{front_end:4}{backend:13}{bare:8.1f}{old:8.1f}{new:8.1f}{new / old:9.0%}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
