@@ -5,6 +5,7 @@ downloaded to one folder, so that no time is the network's. It needs Linux or ma
 """
 
 import argparse
+import ensurepip
 import os
 import resource
 import shutil
@@ -13,14 +14,11 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parent.parent
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
-FRONT_ENDS = {
-    "pip": [*PIP, "wheel", "--no-deps", "--wheel-dir", "dist", "."],
-    "uv": ["uv", "build", "--quiet", "--wheel", "--python", sys.executable],
-}
 # For each backend: its module, and the table that switches the hook on.
 BACKENDS = {
     "hatchling": ("hatchling.build", "[tool.hatch.build.hooks.toollint]"),
@@ -38,18 +36,29 @@ def write_project(root: Path, backend: str, hook: Path | None) -> None:
     )
 
 
-def cpu_seconds(front_end: str, backend: str, hook: Path | None, work: Path) -> float:
+def front_ends(work: Path) -> dict[str, list[str]]:
+    """An older pip, as `venv` installs it, compiles every module that a build requires. A new one does not."""
+    subprocess.run([sys.executable, "-m", "venv", work / "venv"], check=True)
+    wheel = ["-m", "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps", "--wheel-dir", "dist", "."]
+    offline = ["--no-index", "--find-links", str(work / "wheels"), "--cache-dir", str(work / "cache")]
+    return {
+        f"pip {ensurepip.version()}": [str(work / "venv/bin/python"), *wheel],
+        f"pip {version('pip')}": [sys.executable, *wheel],
+        "uv": ["uv", "build", "--quiet", "--wheel", "--python", sys.executable, *offline],
+    }
+
+
+def cpu_seconds(command: list[str], backend: str, hook: Path | None, work: Path) -> float:
     root = Path(tempfile.mkdtemp(dir=work))
     write_project(root, backend, hook)
     wheels = str(work / "wheels")
     environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels}
-    offline = ["--no-index", "--find-links", wheels, "--cache-dir", str(work / "cache")] if front_end == "uv" else []
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run([*FRONT_ENDS[front_end], *offline], cwd=root, env=environment, check=True)
+    subprocess.run(command, cwd=root, env=environment, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     with zipfile.ZipFile(next(root.glob("dist/*.whl"))) as wheel:
         if ("tide_server/tools.json" in wheel.namelist()) != bool(hook):
-            raise SystemExit(f"The hook did not run as it should under {front_end} and {backend}.")
+            raise SystemExit(f"The hook did not run as it should under {command[0]} and {backend}.")
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
@@ -70,14 +79,15 @@ def main() -> None:
         work = Path(folder)
         sources = {"old": options.old, "new": REPOSITORY}
         hooks = [None, *(wheel_of(source, work / name, work / "wheels") for name, source in sources.items())]
+        commands = front_ends(work)
         for hook in hooks[1:]:  # So that uv has unpacked every wheel once, as on a machine that has built before.
-            cpu_seconds("uv", "setuptools", hook, work)
-        print("CPU seconds       no hook     old     new  new/old")
-        for front_end in FRONT_ENDS:
+            cpu_seconds(commands["uv"], "setuptools", hook, work)
+        print("CPU seconds               no hook     old     new  new/old")
+        for name, command in commands.items():
             for backend in BACKENDS:
-                rounds = [[cpu_seconds(front_end, backend, hook, work) for hook in hooks] for _ in range(options.runs)]
+                rounds = [[cpu_seconds(command, backend, hook, work) for hook in hooks] for _ in range(options.runs)]
                 bare, old, new = map(statistics.median, zip(*rounds, strict=True))
-                print(f"{front_end:4}{backend:13}{bare:8.1f}{old:8.1f}{new:8.1f}{new / old:9.0%}", flush=True)
+                print(f"{name:12}{backend:13}{bare:8.1f}{old:8.1f}{new:8.1f}{new / old:9.0%}", flush=True)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import symtable
 import sys
 from contextlib import suppress
 from importlib.util import decode_source
@@ -11,6 +12,7 @@ from toollint.core.backports import ignoring_warnings
 
 MAX_FILE_BYTES = 5_000_000
 MAX_RESPELLED = 1_000_000
+_ALWAYS_SHALLOW = 6_000
 _UNDECODABLE = (SyntaxError, UnicodeError, LookupError)
 
 
@@ -89,6 +91,9 @@ def _with_line_feeds(data: bytes) -> bytes:
 def _tree(text: str) -> ast.Module:
     try:
         with ignoring_warnings():
+            if sys.version_info < (3, 11) and len(text) > _ALWAYS_SHALLOW:
+                with suppress(SyntaxError):  # This refuses a deep tree, on which 3.10's `ast.parse` would crash.
+                    symtable.symtable(text, "", "exec")
             return ast.parse(text)
     except (RecursionError, MemoryError):
         raise ParseError("its expressions are too many or nested too deeply for Python") from None

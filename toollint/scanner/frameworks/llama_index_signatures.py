@@ -1,12 +1,14 @@
-"""A signature as `str(inspect.signature(...))` spells it, which LlamaIndex puts in a tool's description."""
+"""A signature as `str(inspect.signature(...))` spells it, which LlamaIndex puts in a tool's description.
+
+That text differs between Pythons, and a contract must not. Unions are spelled as up to 3.13, and paths as up to 3.12.
+"""
 
 import ast
 import inspect
-import operator
 import re
 import typing
 from collections.abc import Sequence
-from functools import reduce
+from types import GenericAlias
 from typing import Any
 
 from toollint.scanner.definition.annotation_faults import is_postponed
@@ -54,7 +56,36 @@ def spell_signature(request: ToolRequest, signature: Signature, parameters: Sequ
         text = str(inspect.Signature(spelled, return_annotation=returns))
     if re.search(r" at 0x[0-9a-fA-F]+>", text):
         raise UnprovedError("its description holds a memory address; pass `description=`", site)
-    return text
+    return text.replace("pathlib._local.", "pathlib.")
+
+
+class _SpelledUnion:
+    """Prints as a union does before Python 3.14, which made `Optional[int]` and `int | None` one thing."""
+
+    def __init__(self, members: Sequence[Any], is_operator: bool) -> None:
+        # `|` gives a `typing.Union` if either side is one of typing's own constructs.
+        self.is_operator: bool = is_operator and all(map(_keeps_operator, members))
+        self.__module__ = "types" if self.is_operator else "typing"
+        flat = [part for each in members for part in (each.members if isinstance(each, _SpelledUnion) else [each])]
+        self.members: list[Any] = list({repr(each): each for each in flat}.values())
+
+    def __call__(self) -> None:
+        """Python 3.10 takes only what is callable as an argument of a type."""
+
+    def __repr__(self) -> str:
+        container: Any = list if self.is_operator else typing.List  # noqa: UP006
+        names = [repr(container[each]).partition("[")[2][:-1] for each in self.members]
+        if self.is_operator or len(names) == 1:
+            return " | ".join(names)
+        if len(names) == 2 and "NoneType" in names:
+            return f"typing.Optional[{names[names[0] == 'NoneType']}]"
+        return f"typing.Union[{', '.join(names)}]"
+
+
+def _keeps_operator(member: Any) -> bool:
+    if isinstance(member, _SpelledUnion):
+        return member.is_operator
+    return member is None or member is Any or isinstance(member, type | GenericAlias)
 
 
 def _default(request: ToolRequest, parameter: Parameter) -> Any:
@@ -88,5 +119,8 @@ def _look_alike(request: ToolRequest, value: Value, scope: Scope, site: Site) ->
         for clear in getattr(typing, "_cleanups", ()):
             clear()
         if value.is_operator:
-            return reduce(operator.or_, args)
-        return types.type(value.base, scope, site)[args[0] if len(args) == 1 else tuple(args)]
+            return _SpelledUnion(args, is_operator=True)
+        base = types.type(value.base, scope, site)
+        if base is typing.Union or base is typing.Optional:
+            return _SpelledUnion(args if base is typing.Union else [*args, None], is_operator=False)
+        return base[args[0] if len(args) == 1 else tuple(args)]
