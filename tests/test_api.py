@@ -114,8 +114,8 @@ Selection
 Selection.export(target, *, strict=False)
 ToolPicker(source, *, embedder='auto', examples=None)
 ToolPicker.original_name(name)
-ToolPicker.rank(query, k=5, token_budget=None)
-ToolPicker.select(query, k=5, token_budget=None)
+ToolPicker.rank(query, k=5, token_budget=None, *, history=None)
+ToolPicker.select(query, k=5, token_budget=None, *, history=None)
 ToolPicker.tools
 """,
     "toollint.backend": """

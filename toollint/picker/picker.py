@@ -11,6 +11,7 @@ import regex
 
 from toollint.core.config import MODEL, NO_MODEL
 from toollint.core.errors import InputError
+from toollint.picker.history import turns_of
 from toollint.picker.lexical import LexicalIndex, Scores, best_rows
 from toollint.runtime import Contract, ToolSpec
 from toollint.runtime.errors import suggestion
@@ -97,14 +98,18 @@ class ToolPicker:
         """Every tool, in the source's order."""
         return list(self._tools)
 
-    def select(self, query: str, k: int = 5, token_budget: int | None = None) -> Selection:
+    def select(
+        self, query: str, k: int = 5, token_budget: int | None = None, *, history: Iterable[object] | None = None
+    ) -> Selection:
         """Return up to `k` tools, best first. One that would take their total past `token_budget` is passed over."""
-        rows = self._ranked(query, k, token_budget)[0]
+        rows = self._ranked(query, k, token_budget, history)[0]
         return Selection((self._tools[row] for row in rows), self._names)
 
-    def rank(self, query: str, k: int = 5, token_budget: int | None = None) -> list[Match]:
+    def rank(
+        self, query: str, k: int = 5, token_budget: int | None = None, *, history: Iterable[object] | None = None
+    ) -> list[Match]:
         """Return what `select` would, with the scores."""
-        rows, fused, lexical, semantic = self._ranked(query, k, token_budget)
+        rows, fused, lexical, semantic = self._ranked(query, k, token_budget, history)
         return [
             Match(
                 self._tools[row],
@@ -120,7 +125,9 @@ class ToolPicker:
         """Return the name of the tool that a model called, which an export may have respelled; None if unknown."""
         return original_name(name, self._names)
 
-    def _ranked(self, query: str, k: int, budget: int | None) -> tuple[list[int], Scores, Scores, Scores | None]:
+    def _ranked(
+        self, query: str, k: int, budget: int | None, history: Iterable[object] | None
+    ) -> tuple[list[int], Scores, Scores, Scores | None]:
         if not isinstance(query, str):
             raise TypeError(f"The query must be a string, not {type(query).__name__}.")
         if k < 0 or (budget or 0) < 0:
@@ -132,6 +139,10 @@ class ToolPicker:
             is_other_script = len(_OTHER_SCRIPT.findall(query)) > len(_LATIN.findall(query))
             share = _WORDS_SHARE_OTHER_SCRIPT if is_other_script and self._reads_only_english else _WORDS_SHARE
             fused, floor = share * _standard(lexical) + (1 - share) * _standard(semantic), -np.inf
+        called = [self.original_name(call.name) for turn in turns_of(history) for call in turn.calls]
+        if last := next(filter(None, reversed(called)), None):
+            likeness = self._lexical.scores(last)
+            fused = fused + 0.5 * float(fused.std() or 1) * _standard(likeness) * (likeness > 0)
         if budget is None:
             return best_rows(fused, k, above=floor), fused, lexical, semantic
         rows: list[int] = []
