@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from toollint.confusion.generate import similar_pairs, usable
@@ -35,7 +37,12 @@ def test_reads_bare_and_tooltangle_lines_however_they_were_saved(path):
         ("{", "not JSON"),
         ("[]", "not a JSON object"),
         ('{"tool": "a"}', '"text" must'),
-        ('{"text": "a", "tol": "b"}', '"tool" is missing'),
+        ('{"text": "a", "kind": "plain"}', '"tool" is missing'),
+        ('{"text": "a", "tol": "b"}', "there is no key 'tol'. Did you mean 'tool'"),
+        ('{"text": "a", "tool": "b", "zzz": 1}', "there is no key 'zzz'. The keys are: text, tool"),
+        ('{"text": "a", "tool": "b", "arguments": [1]}', '"arguments" must'),
+        ('{"text": "a", "tool": null, "arguments": {"n": 1}}', '"arguments" must'),
+        ('{"text": "a", "tool": "b", "history": "Hello"}', '"history" must'),
         ('{"text": "a", "tool": ["b"]}', '"tool" and'),
         ('{"text": "a", "tool": "b", "accepted": "c"}', '"accepted" must'),
         ('{"text": "a", "tool": "b", "split": "test"}', '"split" must'),
@@ -47,10 +54,51 @@ def test_a_bad_line_is_named(path, line, fault):
         read_queries(path)
 
 
+CALL = {"id": "c1", "type": "function", "function": {"name": "time.now", "arguments": '{"city": "Oslo"}'}}
+
+
+@pytest.mark.parametrize(
+    ("message", "fault"),
+    [
+        ("Hello", "must be an object"),
+        ({"role": "human", "content": "Hi"}, '"role" must'),
+        ({"role": "user"}, '"content" must'),
+        ({"role": "user", "content": [{"type": "image_url"}]}, '"content" must'),
+        ({"role": "assistant", "tool_call": [CALL]}, "Did you mean 'tool_calls'"),
+        ({"role": "user", "tool_calls": [CALL]}, "calls go into"),
+        ({"role": "assistant", "tool_calls": [{"name": "now"}]}, "write each call"),
+        ({"role": "assistant", "tool_calls": [{"function": {"name": "now", "arguments": "{"}}]}, "must be an object"),
+        ({"role": "tool", "tool_call_id": "c2", "content": "9"}, "must follow its call"),
+    ],
+)
+def test_a_bad_message_in_a_history_is_named(path, message, fault):
+    history = [{"role": "assistant", "tool_calls": [CALL]}, message]
+    path.write_text(json.dumps({"text": "a", "tool": "b", "history": history}))
+    with pytest.raises(InputError, match=rf"queries.jsonl:1: history\[1\]: .*{fault}"):
+        read_queries(path)
+
+
+def test_a_history_is_read_as_logged_or_in_short_and_its_names_are_matched(path):
+    history = [
+        {"role": "user", "content": [{"type": "text", "text": "Oslo?"}]},
+        {"role": "assistant", "content": None, "refusal": None, "tool_calls": [CALL]},
+        {"role": "assistant", "tool_calls": [{"function": {"name": "gone", "arguments": {"n": 1}}}]},
+        {"role": "tool", "content": "9"},
+    ]
+    path.write_text(json.dumps({"text": "And Lima?", "tool": "now", "history": history}))
+    [query], _ = match_tools(read_queries(path), [ToolSpec("now", toolset="time")])
+    user, logged, short, result = query.history
+    assert user == {"role": "user", "content": "Oslo?"}
+    assert logged["tool_calls"] == [CALL | {"function": {"name": "now", "arguments": '{"city": "Oslo"}'}}]
+    assert short["tool_calls"][0]["function"] == {"name": "gone", "arguments": '{"n": 1}'}
+    assert result["tool_call_id"] == short["tool_calls"][0]["id"]
+    assert query.id != Query("And Lima?", "now").id
+
+
 def test_appending_keeps_every_byte(path):
-    edited = b'\xef\xbb\xbf# mine\r\n{"text":"a",  "tool":"b", "note": 1}'
+    edited = b'\xef\xbb\xbf# mine\r\n{"text":"a",  "tool":"b" }'
     path.write_bytes(edited)
-    new = Query("c", "d", ("e",), "contrast", "holdout", "e")
+    new = Query("c", "d", ("e",), "contrast", "holdout", "e", ({"role": "user", "content": "Hi"},), {"n": 1})
     append_queries(path, [new])
     assert path.read_bytes().startswith(edited + b"\r\n")
     assert read_queries(path)[1:] == [new]

@@ -4,18 +4,21 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from toollint.confusion.history import parse_history, refuse_unknown_keys, with_names
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes, read_text, shown_path, write_atomically
 from toollint.runtime import ToolSpec
+from toollint.runtime.spec import Json
 
 Kind = Literal["plain", "contrast", "no_tool"]
 Split = Literal["dev", "holdout"]
 
-_EXAMPLE = '{"text": "What time is it in Oslo?", "tool": "get_time"}'
+_KEYS = ("text", "tool", "arguments", "history", "accepted", "kind", "split", "against", "id")
+_ADVICE = 'Write one object a line, like {"text": "What time is it in Oslo?", "tool": "get_time"}.'
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,15 @@ class Query:
     split: Split = "dev"
     against: str | None = None
     """For a contrast message, the tool that it is easy to mistake for the right one."""
+    history: tuple[Json, ...] = field(default=(), hash=False)
+    """The earlier messages, in the OpenAI Chat shape."""
+    arguments: Json | None = field(default=None, hash=False)
+    """The values that a call to `tool` must have. Parameters that are not named are free."""
 
     @property
     def id(self) -> str:
-        return hashlib.sha256(f"{self.kind}|{self.tool}|{self.text}".encode()).hexdigest()[:12]
+        earlier = json.dumps(self.history) if self.history else ""
+        return hashlib.sha256(f"{self.kind}|{self.tool}|{self.text}{earlier}".encode()).hexdigest()[:12]
 
     def accepts(self, called: str | None) -> bool:
         return called == self.tool or called in self.accepted
@@ -50,10 +58,9 @@ def read_queries(path: Path) -> list[Query]:
         try:
             queries.append(_parse(json.loads(line)))
         except (ValueError, RecursionError) as error:
-            fault = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
-            raise InputError(
-                f"{shown_path(path)}:{number}: {fault}. Write one object a line, like {_EXAMPLE}."
-            ) from error
+            fault = f"not JSON ({error.msg}). {_ADVICE}" if isinstance(error, json.JSONDecodeError) else str(error)
+            ending = "" if fault.endswith((".", "?")) else "."
+            raise InputError(f"{shown_path(path)}:{number}: {fault}{ending}") from error
     return queries
 
 
@@ -69,7 +76,8 @@ def append_queries(path: Path, queries: Iterable[Query]) -> None:
 def as_json(query: Query) -> dict[str, Any]:
     accepted = list(dict.fromkeys(filter(None, (query.tool, *query.accepted))))
     fields = {"id": query.id, "text": query.text, "tool": query.tool, "accepted": accepted}
-    return fields | {"kind": query.kind, "split": query.split} | ({"against": query.against} if query.against else {})
+    optional = {"against": query.against, "history": list(query.history), "arguments": query.arguments}
+    return fields | {"kind": query.kind, "split": query.split} | {key: it for key, it in optional.items() if it}
 
 
 def match_tools(queries: Iterable[Query], tools: Sequence[ToolSpec]) -> tuple[list[Query], list[Query]]:
@@ -92,7 +100,8 @@ def match_tools(queries: Iterable[Query], tools: Sequence[ToolSpec]) -> tuple[li
         tool = found[0] if found else None
         accepted = dict.fromkeys(name for written in query.accepted for name in names.find(written) if name != tool)
         against = next(iter(names.find(query.against)), None)
-        matched.append(replace(query, tool=tool, accepted=tuple(accepted), against=against))
+        history = with_names(query.history, names.present)
+        matched.append(replace(query, tool=tool, accepted=tuple(accepted), against=against, history=history))
     return matched, orphans
 
 
@@ -131,24 +140,34 @@ class _Names:
         server, _, name = written.partition(".")
         return [] if server in self._servers else self._spellings.get(name, [])
 
+    def present(self, written: str) -> str:
+        """Return the name of the one tool that is meant. A conversation may also have called a tool that is gone."""
+        found = self.find(written)
+        return found[0] if len(found) == 1 else written
+
 
 def _parse(record: object) -> Query:
     if not isinstance(record, dict):
-        raise ValueError("not a JSON object")
+        raise ValueError(f"not a JSON object. {_ADVICE}")
+    refuse_unknown_keys(record, _KEYS)
     text, tool, against = record.get("text"), record.get("tool"), record.get("against")
     accepted = record.get("accepted") or []
     if not isinstance(text, str) or not text.strip():
-        raise ValueError('"text" must be the message')
+        raise ValueError(f'"text" must be the message. {_ADVICE}')
     if not isinstance(tool, str | None) or not isinstance(against, str | None) or "" in (tool, against):
         raise ValueError('"tool" and "against" must each be the name of a tool, or null')
     if not isinstance(accepted, list) or not all(isinstance(name, str) for name in accepted):
         raise ValueError('"accepted" must be a list of tool names')
     if "tool" not in record and record.keys() - {"id", "text", "accepted", "split"} and record.get("kind") != "no_tool":
         raise ValueError('"tool" is missing (it is null for a message that needs no tool)')
+    arguments = record.get("arguments")
+    if not isinstance(arguments, dict | None) or (arguments and tool is None):
+        raise ValueError('"arguments" must be an object with values for the parameters of "tool"')
+    history = () if record.get("history") is None else parse_history(record["history"])
     digest = hashlib.sha256(" ".join(text.casefold().split()).encode()).digest()
     kind: Any = record.get("kind") or ("no_tool" if tool is None else "plain")
     split: Any = record.get("split") or ("holdout" if digest[0] % 2 else "dev")
     for key, value, choices in (("kind", kind, get_args(Kind)), ("split", split, get_args(Split))):
         if value not in choices:
             raise ValueError(f'"{key}" must be one of {", ".join(choices)}')
-    return Query(text, tool, tuple(name for name in accepted if name != tool), kind, split, against)
+    return Query(text, tool, tuple(name for name in accepted if name != tool), kind, split, against, history, arguments)
