@@ -11,6 +11,7 @@ nox.options.default_venv_backend = "uv|venv"
 
 PYPROJECT = nox.project.load_toml("pyproject.toml")
 WITH_EXTRAS = ".[eval,mcp,openapi,picker]"
+PREVIOUS_RELEASE = "28d5279"  # The commit of 0.2.0.
 QUICK_TESTS = ("pytest", "-n", "auto", "-m", "not slow")
 # For each environment of `frameworks`: its file in tests/frameworks, and what it installs.
 FRAMEWORKS = {
@@ -56,7 +57,7 @@ def check(session: nox.Session) -> None:
     session.run(*QUICK_TESTS, *session.posargs)
 
 
-@nox.session(python=["3.11", "3.12", "3.13"])
+@nox.session(python=["3.10", "3.11", "3.12", "3.13"])
 def pythons(session: nox.Session) -> None:
     """Run the tests of `check` on each supported Python."""
     install(session, "test")
@@ -144,6 +145,18 @@ def bench(session: nox.Session) -> None:
     session.run("python", "-m", "venv", "--clear", "--without-pip", peer)
     session.run("python", "-m", "pip", "--python", peer / "bin/python", "install", "--quiet", "toollint==0.1.2")
     session.run("python", "benchmarks/speed.py", Path(session.bin, "toollint"), peer / "bin/toollint", *session.posargs)
+
+
+@nox.session
+def bench_builds(session: nox.Session) -> None:
+    """Time isolated builds beside another release's: `nox -s bench_builds -- [GIT_REVISION]`."""
+    revision, *options = session.posargs or [PREVIOUS_RELEASE]
+    old = Path(session.create_tmp()).resolve() / "old"
+    shutil.rmtree(old, ignore_errors=True)
+    session.run("git", "archive", "--output", old.with_suffix(".zip"), revision, external=True)
+    shutil.unpack_archive(old.with_suffix(".zip"), old)
+    session.install("pip", "uv")
+    session.run("python", "benchmarks/builds.py", old, *options)
 
 
 @nox.session(venv_backend="venv")

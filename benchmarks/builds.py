@@ -1,7 +1,7 @@
 """Time an isolated wheel build with the hook, with an older release's hook, and with none, under pip and uv.
 
-`nox -s bench_builds -- OLD` runs this, where OLD is the source folder of the older release. Every requirement is first
-downloaded to one folder, so that no time is the network's. It needs Linux or macOS.
+`nox -s bench_builds` runs this. Every requirement is first downloaded to one folder, so that no time is the network's.
+It needs Linux or macOS.
 """
 
 import argparse

@@ -33,7 +33,7 @@ jobs:
 
   builds:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v7
         with:
@@ -41,8 +41,8 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
-      - run: pip install nox
-      - run: nox -s frontends semantic example
+      - run: pip install nox uv
+      - run: nox -s pythons-3.10 frontends semantic example
 
   frameworks:
     runs-on: ubuntu-latest
@@ -55,4 +55,4 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install nox uv
-      - run: nox -s frameworks
+      - run: nox -s frameworks adapters

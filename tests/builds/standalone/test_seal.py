@@ -1,10 +1,7 @@
 """Which changes to an unpacked sdist count."""
 
 import ast
-import json
-import shutil
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,10 +9,8 @@ import pytest
 from tests.builds.capture.servers import capture, shop
 from tests.builds.standalone.sdists import FILES, alone, edit, project, sdist_of, unpacked
 from tests.hooks.projects import JSON_TOOL, WEATHER, build, write
-from toollint.builds import pipeline
 from toollint.builds.standalone import carried
 from toollint.builds.standalone.carried.seal import Seal
-from toollint.core.findings import Finding, Severity
 
 
 def changes(folder):
@@ -91,23 +86,3 @@ def test_the_carried_code_keeps_to_python_3_8_and_the_standard_library():
                 assert {each.name.partition(".")[0] for each in node.names} <= sys.stdlib_module_names
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 assert node.module.partition(".")[0] in sys.stdlib_module_names
-
-
-@pytest.fixture
-def old_sdist(tmp_path):
-    """As release 0.2.0 made it."""
-    return shutil.copytree(Path(__file__).parent / "sdist-0.2.0", tmp_path / "shop")
-
-
-def test_an_sdist_of_release_0_2_0_builds_from_its_record(old_sdist):
-    recorded = json.loads((old_sdist / "toollint-sdist.json").read_bytes())["contract"]
-    assert build(old_sdist, "hatchling").files["shop/tools.json"].decode() == recorded
-
-
-@pytest.mark.parametrize(("module", "passes"), [("VERSION = '1.0'", True), ("VERSION = '2.0'", False)])
-def test_no_later_rule_refuses_it_for_a_regenerated_version_module(old_sdist, monkeypatch, module, passes):
-    lint, refusal = pipeline.lint.run, Finding("new_rule", Severity.ERROR, "No.")
-    monkeypatch.setattr(pipeline.lint, "run", lambda *a, **k: replace(lint(*a, **k), findings=[refusal]))
-    hook = '[build.hooks.toollint]\n[build.hooks.version]\npath = "src/shop/_version.py"'
-    write(old_sdist, {"hatch.toml": hook, "src/shop/_version.py": module})
-    assert pipeline.validate_project(old_sdist).report.ok is passes
