@@ -36,7 +36,7 @@ def scan_python(
     survey = Survey(modules)
     frameworks, scripts = _choose_modules(survey, modules, settings, requirements)
     host = ScanHost(modules, frameworks, settings)
-    with _room_to_walk():
+    with room_to_walk():
         explorer = Explorer(host, survey)
         explorer.run(scripts)
         note_changes(host.registry)
@@ -183,7 +183,7 @@ def _exclude(path: str) -> str:
 
 
 @contextmanager
-def _room_to_walk() -> Iterator[None]:
+def room_to_walk() -> Iterator[None]:
     """Raise the recursion limit for the deep walk, and pause garbage collection, which would double its time."""
     limit, was_collecting = sys.getrecursionlimit(), gc.isenabled()
     gc.disable()

@@ -12,6 +12,7 @@ from toollint.scanner.evaluator.modules import Modules
 from toollint.scanner.evaluator.plain_data import leaves
 from toollint.scanner.evaluator.values import MISSING, SCALARS, Unknown
 from toollint.scanner.inputs import SourceFile
+from toollint.scanner.scan import room_to_walk
 
 PRELUDE = "import os\nA = os.getenv('INPUT_A')\nB = os.getenv('INPUT_B')\n"
 IMPORTS = "import collections, re\n"
@@ -33,7 +34,8 @@ def evaluate(source, **others):
     texts = {"main": source, **others}
     modules = Modules([SourceFile(f"{name}.py", f"{name}.py", text.encode) for name, text in texts.items()])
     machine = Machine(modules, EmptyHost())
-    scope = modules.load(machine, "main").scope
+    with room_to_walk():
+        scope = modules.load(machine, "main").scope
     assert not modules.faults
     return machine.look_up("x", scope, None)
 

@@ -62,7 +62,7 @@ _CONTAINERS = (dict, *SEQUENCES)
 _CHANGEABLE = (Instance, Function, *_CONTAINERS)
 _HOOKS = re.compile(r"__(bool|len|str|repr|format|hash|eq|ne|[lg][te]|contains|neg|pos|invert|abs|int|float|index)__")
 _TABLES = re.compile(r"__(dict|annotations|kwdefaults|\w*fields)__|model_(fields|config)")
-_UNFOLLOWED = "may change what it is given, and the scan does not follow it"
+UNFOLLOWED = "may change what it is given, and the scan does not follow it"
 
 
 def is_pure(machine: Machine, callee: Value, method: str = "") -> bool:
@@ -85,8 +85,8 @@ def call_outside(machine: Machine, callee: Value, arguments: list[Value], site: 
         # Assume that a decorator neither calls nor changes what it decorates.
         arguments = [each for each in arguments if isinstance(each, _CONTAINERS)]
     elif isinstance(callee, External) and callee.name.partition(".")[0] not in sys.stdlib_module_names:
-        arguments = [_edited(machine, each, Unknown(site, _UNFOLLOWED)) for each in arguments]
-    escape(machine, arguments, Unknown(site, _UNFOLLOWED))
+        arguments = [_edited(machine, each, Unknown(site, UNFOLLOWED)) for each in arguments]
+    escape(machine, arguments, Unknown(site, UNFOLLOWED))
 
 
 def run_hooks(values: Iterable[Value], site: Site) -> None:
@@ -96,7 +96,7 @@ def run_hooks(values: Iterable[Value], site: Site) -> None:
         for hook in map(value.cls.find, filter(_HOOKS.fullmatch, names)):
             if isinstance(hook, Function) and machine.host.matters(hook) and hook not in machine.stack:
                 machine.branches.choose([partial(machine.call, hook, [value], {}, site), lambda: None], site)
-            escape(machine, [Bound(hook, [value])], Unknown(site, _UNFOLLOWED))
+            escape(machine, [Bound(hook, [value])], Unknown(site, UNFOLLOWED))
 
 
 def _edited(machine: Machine, value: Value, cause: Unknown) -> Value:
@@ -121,7 +121,7 @@ def call_on(machine: Machine, receiver: Value, method: str, site: Site) -> None:
         )
     ]
     if objects and method not in _READERS:
-        escape(machine, objects, Unknown(site, _UNFOLLOWED), is_direct=False)
+        escape(machine, objects, Unknown(site, UNFOLLOWED), is_direct=False)
 
 
 def after_giving_up(machine: Machine, node: ast.AST, scope: Scope, cause: Unknown) -> None:
@@ -211,7 +211,7 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
     step_cost.visited(2 * (len(uses.assigned) + len(uses.mutated) + len(uses.calls)))
 
     def named(paths: Iterable[Path], *, loads: bool = True, edits: bool = False) -> list[Value]:
-        found = []
+        found: list[Value] = []
         for name, *steps in uses.with_aliases(paths):
             if (MADE in steps and not edits) or steps[-1:] == [COPY]:
                 continue

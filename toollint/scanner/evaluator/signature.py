@@ -8,7 +8,7 @@ from inspect import _ParameterKind as Kind
 from typing import NamedTuple
 
 from toollint.scanner.evaluator.definitions import annotation
-from toollint.scanner.evaluator.effects import OPAQUE
+from toollint.scanner.evaluator.effects import OPAQUE, UNFOLLOWED
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
@@ -108,7 +108,12 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
 
 def _overridden(signature: Signature, attrs: dict[str, Value], site: Site) -> Signature:
     marks = {id(attrs[name]) for name in ("__signature__", VOUCHED_FOR, OPAQUE) if name in attrs}
-    signature = replace(signature, rewriters=signature.rewriters | marks) if marks else signature
+    if marks:
+        marks |= signature.rewriters
+        handed_out = signature.function.attrs.get(OPAQUE)
+        if "__signature__" in attrs and isinstance(handed_out, Unknown) and handed_out.reason == UNFOLLOWED:
+            marks.discard(id(handed_out))  # Passing the function to what computes the new signature is the same change.
+        signature = replace(signature, rewriters=frozenset(marks))
     own = signature.function.attrs.get("__annotations__", signature.function.annotations)
     if attrs.get("__signature__") is not None or attrs.get("__annotations__", own) is not own:
         return replace(signature, replaced=Unknown(site, "is given a `__signature__` or `__annotations__` at run time"))

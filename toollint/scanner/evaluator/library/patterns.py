@@ -44,7 +44,8 @@ def _repeated(least: int, most: int, body: Any, text: str, has_own_flags: bool) 
     turns = min(most, max(len(text), least))
     if len(body) == 1 and body[0][0].name in _ONE_CHARACTER and not has_own_flags:
         step_cost.visited(100 + len(text) // 4)
-        run = re_parser.SubPattern(body.state, [(re_parser.MAX_REPEAT, (1, re_parser.MAXREPEAT, body))])
+        once_or_more: Any = (1, re_parser.MAXREPEAT, body)  # The type stubs lack this shape.
+        run = re_parser.SubPattern(body.state, [(re_parser.MAX_REPEAT, once_or_more)])
         turns = min(most, max((len(each[0]) for each in re_compiler.compile(run).finditer(text)), default=0))
     return int((turns + 1) * _ways(body, text, has_own_flags) ** min(turns, MAX_COMPARISONS.bit_length()))
 
