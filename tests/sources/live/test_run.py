@@ -268,6 +268,11 @@ def test_a_failure_shows_stderr_refused_addresses_and_remedies(tmp_path):
         assert part in str(failure.value)
 
 
+def test_a_missing_module_is_to_be_installed(tmp_path):
+    with pytest.raises(RunFailed, match=r"If `absent` is a dependency, install it for .*python"):
+        run(project(tmp_path, "import absent.part"))
+
+
 def test_an_unknown_program_is_refused_with_the_choices(tmp_path):
     with pytest.raises(RunFailed, match='one of: "shop", "python"'):
         run(project(tmp_path, ""), command=("sh",))

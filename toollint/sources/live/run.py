@@ -24,6 +24,7 @@ _IMPORT_TIMEOUT = 120
 _ENV_REMEDY = 'env = { NAME = "value" }, for each variable that it needs. It sees none of yours, and no .env file.'
 _STDIO_REMEDY = "command, with the arguments that make it serve MCP on stdio."
 _OBJECT_REMEDY = 'object = "module:name" in place of command, to list a server or its tools without starting it.'
+_MISSING_MODULE = re.compile(r"^ModuleNotFoundError: No module named '(\w+)")
 _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -145,6 +146,11 @@ class _ProfileRun:
         for stream, tail in (("stdout", junk), ("stderr", process.stderr_tail())):
             if tail:
                 lines += [f"The end of its {stream}:", *_indented(tail)]
+        if missing := _MISSING_MODULE.search("".join(process.stderr_tail()[-1:])):
+            install = f"install it for {self._stage.python}, or name an environment that has it with --python"
+            lines.append(
+                f"If `{missing[1]}` is a dependency, {install if self._root else 'the wheel must require it'}."
+            )
         if refusals := _refusals(self._stage):
             lines += refusals
             remedies = ["network = true, if it needs those connections to list its tools.", *remedies]
