@@ -7,7 +7,7 @@
         ...
         assert len(provider.requests) == 3
 
-`choose` may also return a `Call`, and both a `Fault`. Give a subprocess `provider.environment`.
+`choose` may also return a `Call` or a list of them, and both a `Fault`. Give a subprocess `provider.environment`.
 """
 
 import json
@@ -16,7 +16,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 KEY = "loopback-secret-0123456789"
@@ -46,6 +46,8 @@ class Call:
     name: str
     arguments: object = field(default_factory=dict)
     id: str = "call_1"
+    raw: str | None = None
+    """Sent in place of the arguments' JSON, over the protocols that carry it as text."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,7 @@ class Provider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.requests: list[Request] = []
         self.faults: list[Fault] = []
-        self.choose: Callable[[Request], str | Call | Fault | None] = best_match
+        self.choose: Callable[[Request], str | Call | list[Call] | Fault | None] = best_match
         self.generate: Callable[[Request], object] = lambda _: error(400, "The test scripted no generator.")
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.environment = {
@@ -176,54 +178,56 @@ def _refusal(request: Request) -> Fault | None:
 
 
 def _function(call: Call) -> dict:
-    return {"name": call.name, "arguments": json.dumps(call.arguments)}
+    return {"name": call.name, "arguments": json.dumps(call.arguments) if call.raw is None else call.raw}
 
 
-def _chat(model: str, call: Call | None, text: str) -> dict:
-    calls = call and [{"id": call.id, "type": "function", "function": _function(call)}]
+def _each(call: Call | list[Call] | None) -> list[Call]:
+    if isinstance(call, list):
+        return [replace(each, id=f"call_{number}") for number, each in enumerate(call, 1)]
+    return [call] if call else []
+
+
+def _chat(model: str, call: Call | list[Call] | None, text: str) -> dict:
+    calls = [{"id": each.id, "type": "function", "function": _function(each)} for each in _each(call)]
     message = {"role": "assistant", **({"content": None, "tool_calls": calls} if call else {"content": text})}
     choice = {"index": 0, "message": message, "finish_reason": "tool_calls" if call else "stop"}
     return {"id": "chat_1", "object": "chat.completion", "created": 1, "model": model, "choices": [choice]}
 
 
-def _responses(model: str, call: Call | None, text: str) -> dict:
-    if call:
-        item = {"type": "function_call", "call_id": call.id, **_function(call)}
-    else:
-        content = [{"type": "output_text", "text": text, "annotations": []}]
-        item = {"type": "message", "role": "assistant", "content": content}
-    output = [{"id": f"item_{call.id}" if call else "item_1", "status": "completed", **item}]
+def _responses(model: str, call: Call | list[Call] | None, text: str) -> dict:
+    items = [{"id": f"item_{it.id}", "type": "function_call", "call_id": it.id, **_function(it)} for it in _each(call)]
+    content = [{"type": "output_text", "text": text, "annotations": []}]
+    items = items or [{"id": "item_1", "type": "message", "role": "assistant", "content": content}]
+    output = [{"status": "completed", **item} for item in items]
     return {"id": "r", "object": "response", "created_at": 1, "model": model, "status": "completed", "output": output}
 
 
-def _anthropic(model: str, call: Call | None, text: str) -> dict:
-    use = call and {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
-    block = use or {"type": "text", "text": text}
+def _anthropic(model: str, call: Call | list[Call] | None, text: str) -> dict:
+    uses = [{"type": "tool_use", "id": each.id, "name": each.name, "input": each.arguments} for each in _each(call)]
     return {
         "id": "msg_1",
         "type": "message",
         "role": "assistant",
         "model": model,
-        "content": [block],
+        "content": uses or [{"type": "text", "text": text}],
         "stop_reason": "tool_use" if call else "end_turn",
         "usage": {"input_tokens": 1, "output_tokens": 1},
     }
 
 
 def _anthropic_events(message: dict) -> str:
-    events = {
-        "message_start": {"message": {**message, "content": [], "stop_reason": None}},
-        "content_block_start": {"index": 0, "content_block": message["content"][0]},
-        "content_block_stop": {"index": 0},
-        "message_delta": {"delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]},
-        "message_stop": {},
-    }
-    return "".join(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in events.items())
+    events = [("message_start", {"message": {**message, "content": [], "stop_reason": None}})]
+    for index, block in enumerate(message["content"]):
+        events += [("content_block_start", {"index": index, "content_block": block})]
+        events += [("content_block_stop", {"index": index})]
+    events += [("message_delta", {"delta": {"stop_reason": message["stop_reason"]}, "usage": message["usage"]})]
+    events += [("message_stop", {})]
+    return "".join(f"event: {kind}\ndata: {json.dumps({'type': kind, **data})}\n\n" for kind, data in events)
 
 
-def _gemini(model: str, call: Call | None, text: str) -> dict:
-    part = {"functionCall": {"name": call.name, "args": call.arguments}} if call else {"text": text}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+def _gemini(model: str, call: Call | list[Call] | None, text: str) -> dict:
+    parts = [{"functionCall": {"name": each.name, "args": each.arguments}} for each in _each(call)]
+    candidate = {"content": {"role": "model", "parts": parts or [{"text": text}]}, "finishReason": "STOP"}
     return {"candidates": [candidate], "modelVersion": model}
 
 

@@ -1,12 +1,12 @@
 import asyncio
 import itertools
 import random
-from types import SimpleNamespace
 
 import pytest
 
 from toollint import ToolSpec
 from toollint.confusion.fixer import ENOUGH_MESSAGES, Fixer, Ruling
+from toollint.confusion.models import Answer, Call
 from toollint.confusion.queries import Query
 from toollint.confusion.score import score
 from toollint.confusion.vetting import added_faults
@@ -29,7 +29,7 @@ def fix(errs, queries, *, top_up=False, **options):
         version = int(tools[1].description.removeprefix("New ").replace("Old.", "0"))
         wrong = [(query, errs(query, version)) for query in queries]
         answers = [
-            SimpleNamespace(tool=OTHER[query.tool] if bad else query.tool, failure="down" if bad is None else None)
+            Answer((Call(OTHER[query.tool] if bad else query.tool),), "down" if bad is None else None)
             for query, bad in wrong
         ]
         return score(tools, queries, answers)
@@ -62,6 +62,15 @@ def test_alpha_is_split_across_attempts(attempts, needed):
     for count in (needed - 1, needed):
         result, _ = fix(lambda query, version: not version, messages("a", count), attempts=attempts)
         assert rulings(result) == [Ruling.KEPT] * (count == needed)
+
+
+def test_the_same_words_after_another_conversation_are_another_message():
+    follow_ups = [
+        Query("Yes.", "a", split=it.split, history=({"role": "user", "content": it.text},)) for it in messages("a", 6)
+    ]
+    result, prompts = fix(lambda query, version: not version, follow_ups)
+    assert (result.before.evaluated, rulings(result)) == (12, [Ruling.KEPT])
+    assert "dev a 0." in prompts[0] and "holdout" not in prompts[0]
 
 
 def test_a_gain_that_is_significant_only_at_the_whole_alpha():

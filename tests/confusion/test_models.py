@@ -17,7 +17,18 @@ from pydantic import BaseModel
 
 from tests.confusion import providers
 from tests.confusion.providers import KEY, MALFORMED, MODELS, OUT_OF_QUOTA, Fault, best_match, error, rate_limit, serve
-from toollint.confusion.models import Answer, Estimate, ModelError, Price, QuotaError, channel, open_models, structured
+from toollint.confusion.models import (
+    Answer,
+    Call,
+    Estimate,
+    ModelError,
+    Price,
+    QuotaError,
+    Turn,
+    channel,
+    open_models,
+    structured,
+)
 from toollint.confusion.settings import EvalSettings
 from toollint.core.errors import InputError
 from toollint.runtime import ToolSpec
@@ -25,7 +36,8 @@ from toollint.runtime import ToolSpec
 CHAT = MODELS[0]
 TOOLS = [ToolSpec("sky.weather", "Forecast rain."), ToolSpec("póst/mail", "Send letters.")]
 MESSAGES = ["Will it rain?", "Post these letters", "Hello"]
-ANSWERS = [Answer("sky.weather"), Answer("póst/mail"), Answer()]
+ANSWERS = [Answer((Call("sky.weather", "{}"),)), Answer((Call("póst/mail", "{}"),)), Answer()]
+TURNS = list(map(Turn, MESSAGES))
 
 
 class Names(BaseModel):
@@ -50,7 +62,7 @@ def run(action, progress=None, **settings):
 
 
 def choose(model=CHAT, tools=TOOLS, messages=MESSAGES, **settings):
-    return run(lambda models: models.choose(model, tools, messages), **settings)
+    return run(lambda models: models.choose(model, tools, list(map(Turn, messages))), **settings)
 
 
 def generate(generator=CHAT, **settings):
@@ -110,9 +122,9 @@ def test_retry_after_is_honoured(provider, model, seconds):
 
 def test_requests_are_paced(provider):
     async def waited(models):
-        await models.choose(CHAT, TOOLS, ["Warm up"])
+        await models.choose(CHAT, TOOLS, [Turn("Warm up")])
         start = asyncio.get_running_loop().time()
-        await models.choose(CHAT, TOOLS, MESSAGES)
+        await models.choose(CHAT, TOOLS, TURNS)
         return asyncio.get_running_loop().time() - start
 
     assert run(waited, requests_per_minute=240) >= 0.49
@@ -223,7 +235,7 @@ def test_a_fragment_of_a_clipped_reply_is_not_taken():
 
 def test_estimates_count_uncached_calls_and_an_unknown_price_is_not_zero(provider):
     def estimate(models):
-        return models.estimate(CHAT, TOOLS, MESSAGES)
+        return models.estimate(CHAT, TOOLS, TURNS)
 
     choose(messages=MESSAGES[:1])
     assert run(estimate) == Estimate(2, None)
@@ -236,7 +248,7 @@ def test_estimates_count_uncached_calls_and_an_unknown_price_is_not_zero(provide
 @pytest.mark.filterwarnings("default")
 def test_a_retired_model_is_a_note(provider):
     async def notes(models):
-        await models.choose("anthropic:claude-3-opus-20240229", TOOLS, MESSAGES)
+        await models.choose("anthropic:claude-3-opus-20240229", TOOLS, TURNS)
         return models.notes
 
     assert any("deprecated" in note for note in run(notes))
@@ -262,7 +274,7 @@ def test_awkward_schemas_do_not_stop_a_run(provider, model):
     tree = {"type": "object", "properties": {"child": {"$ref": "#"}}}
     dangling = {"type": "object", "properties": {"x": {"$ref": "#/$defs/Missing"}}}
     tools = [replace(TOOLS[0], input_schema=tree), replace(TOOLS[1], input_schema=dangling)]
-    assert choose(model, tools) == ANSWERS
+    assert choose(model, tools) == [ANSWERS[0], Answer((Call("póst/mail", None),)), Answer()]
     assert "Missing" not in json.dumps(provider.requests[0].body)
 
 
@@ -292,7 +304,7 @@ def test_an_address_from_dotenv_is_shown_and_gets_nothing_from_the_shell(provide
 
     def ask(models):
         models.announce = lambda text: said.append((text, len(provider.requests)))
-        return models.choose(model, TOOLS, MESSAGES)
+        return models.choose(model, TOOLS, TURNS)
 
     assert run(ask) == ANSWERS
     assert KEY not in str(provider.requests)
@@ -335,6 +347,6 @@ def test_a_reply_that_was_cut_off_fails_and_is_not_cached(provider, model):
 def test_an_unmarked_no_call_is_asked_again_only_under_a_token_limit(provider, options, again):
     choose(model_options=options)
     with closing(sqlite3.connect("state/cache.sqlite", isolation_level=None)) as cache:
-        cache.execute("DELETE FROM toollint_answers WHERE answer = 'true'")
+        cache.execute("DELETE FROM toollint_answers WHERE answer = '[]'")
     assert choose(model_options=options) == choose(model_options=options) == ANSWERS
     assert len(provider.requests) == 3 + again

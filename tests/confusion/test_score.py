@@ -1,9 +1,10 @@
+import json
 from html.parser import HTMLParser
 
 import pytest
 
 from toollint.confusion.comparison import compare
-from toollint.confusion.models import Answer
+from toollint.confusion.models import Answer, Call
 from toollint.confusion.page import render_html
 from toollint.confusion.queries import Query
 from toollint.confusion.report import EvalReport, render_text
@@ -19,8 +20,12 @@ TOOLS = [
 ]
 
 
+def calling(tool):
+    return Answer((Call(tool, "{}"),) if tool else ())
+
+
 def scored(tool, calls):
-    answers = [Answer(None, "HTTP 500") if call == "!" else Answer(call, None) for call in calls]
+    answers = [Answer(failure="HTTP 500") if call == "!" else calling(call) for call in calls]
     return score(TOOLS, [Query(f"message {number}", tool) for number in range(len(calls))], answers)
 
 
@@ -43,7 +48,7 @@ def test_verdicts(tool, called, verdict):
 
 
 def test_a_second_label_is_no_mistake():
-    assert score(TOOLS, [Query("text", "log", ("read",))], [Answer("read", None)]).accuracy == 1
+    assert score(TOOLS, [Query("text", "log", ("read",))], [calling("read")]).accuracy == 1
 
 
 def test_failures_are_in_no_rate():
@@ -63,8 +68,9 @@ def test_severity_needs_both_rate_and_count(wrong, total, severity):
 def test_users_text_stays_text():
     text = '"><img src=x onerror=alert(1)></style><script>{{ 7*7 }}\x1b[2J\u202e'
     tools = [ToolSpec(text, text), ToolSpec("other")]
-    answers = [Answer("other", None), Answer(text * 2, None), Answer(None, text)]
-    report = EvalReport(text, tools, score(tools, [Query(text, text)] * 3, answers))
+    answers = [calling("other"), calling(text * 2), Answer(failure=text)]
+    answers.append(Answer((Call(text, json.dumps({text: text})), Call(text * 2, text))))
+    report = EvalReport(text, tools, score(tools, [Query(text, text)] * 4, answers))
     page, seen = render_html(report), set()
     parser = HTMLParser()
     parser.handle_starttag = lambda tag, attributes: seen.update([tag, *dict(attributes)])

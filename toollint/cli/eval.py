@@ -29,12 +29,13 @@ def command(
     model: str | None,
     generator: str | None,
     queries_file: Path | None,
+    pick: int | None,
     overrides: bool,
     yes: bool,
     extend: bool,
     form: str,
 ) -> None:
-    """Send test messages to a model with the tools of each SOURCE, and report which tools it confuses.
+    """Send test messages to a model with the tools of each SOURCE, and report its wrong picks and wrong arguments.
 
     No tool is ever called. Answers are cached, so a repeated run is free and a stopped one resumes. The report is also
     written to .toollint/report.html and report.json.
@@ -46,14 +47,14 @@ def command(
     from toollint.confusion.page import render_html
 
     settings = load_eval_settings(Path(), model=model, generator=generator)
-    subject = measuring.load_subject(sources, settings, overrides)
+    subject = measuring.load_subject(sources, settings, overrides, pick)
 
     async def run() -> Score:
         async with open_session(subject, settings, yes) as session:
             queries = await session.queries(queries_file, [settings.model], extend=extend)
             return await subject.measure(session.models, settings.model, queries)
 
-    report = EvalReport(settings.model, subject.tools, asyncio.run(run()), subject.unread)
+    report = EvalReport(settings.model, subject.tools, asyncio.run(run()), subject.unread, pick)
     document = json.dumps(as_document(report), indent=2, ensure_ascii=False)
     if form == "json":
         console.emit(document)

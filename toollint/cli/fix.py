@@ -42,6 +42,7 @@ def command(
     model: str | None,
     generator: str | None,
     queries_file: Path | None,
+    pick: int | None,
     overrides: bool,
     yes: bool,
     write: bool,
@@ -61,7 +62,7 @@ def command(
         raise click.UsageError("Give --write or --dry-run, not both.")
     settings = load_eval_settings(Path(), model=model, generator=generator)
     lint_settings = load_settings(Path())
-    subject = measuring.load_subject(sources, settings, overrides)
+    subject = measuring.load_subject(sources, settings, overrides, pick)
     saved_queries = queries_path(settings)
 
     def keep_messages(added: Sequence[Query]) -> None:

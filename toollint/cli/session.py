@@ -11,20 +11,25 @@ import click
 from toollint.cli import console
 from toollint.cli.progress import ProgressLine
 from toollint.confusion import generate
+from toollint.confusion.arguments import impossible_values
 from toollint.confusion.models import Estimate, Models, open_models
 from toollint.confusion.queries import Query, append_queries, match_tools, read_queries
-from toollint.confusion.settings import EvalSettings
+from toollint.confusion.settings import PEER_QUERIES, EvalSettings
 from toollint.confusion.subject import Subject
 from toollint.core.errors import InputError
 from toollint.core.files import shown_path
 from toollint.output.text import counted
+from toollint.runtime import ToolSpec
 
 FREE_CALLS = 25
 _NAMES_SHOWN = 5
 
 
 def queries_path(settings: EvalSettings) -> Path:
-    return Path(settings.state_dir) / "queries.jsonl"
+    """A project that comes from tooltangle keeps the messages that it has committed."""
+    own = Path(settings.state_dir) / "queries.jsonl"
+    is_default = settings.state_dir == EvalSettings.state_dir
+    return PEER_QUERIES if is_default and not own.exists() and PEER_QUERIES.exists() else own
 
 
 @dataclass
@@ -66,10 +71,13 @@ class Session:
         path, tools = file or queries_path(self.models.settings), self.subject.tools
         is_new = file is None and not path.exists()
         queries, orphans = match_tools([] if is_new else read_queries(path), tools)
+        _require_possible_arguments(path, queries, tools)
+        if file is None and path == PEER_QUERIES:
+            console.remark(f"Using the messages in {shown_path(path)}.", label="note")
         covered = {query.tool for query in queries}
         bare = [tool.name for tool in tools if tool.name not in covered]
-        texts = [query.text for query in queries]
-        estimate = sum((self.models.estimate(each, tools, texts) for each in tested), Estimate(0, 0.0))
+        turns = self.subject.turns(queries)
+        estimate = sum((self.models.estimate(each, tools, turns) for each in tested), Estimate(0, 0.0))
         if is_new or (extend and bare):
             queries += await self._generate(path, queries, tested, estimate)
         elif not queries:
@@ -88,7 +96,8 @@ class Session:
     async def _generate(self, path: Path, known: list[Query], tested: Sequence[str], spent: Estimate) -> list[Query]:
         models, tools = self.models, self.subject.tools
         plan = generate.plan_for(tools, models.settings, known)
-        scoring = (models.estimate(each, tools, generate.stand_ins(plan.messages)) for each in tested)
+        turns = self.subject.dearest_turns(generate.stand_ins(plan.messages))
+        scoring = [models.estimate(each, tools, turns) for each in tested]
         for each in tested:
             models.require(each)
         self.confirm(sum(scoring, spent + generate.estimate(models, tools, plan)))
@@ -119,6 +128,19 @@ async def open_session(subject: Subject, settings: EvalSettings, yes: bool) -> A
             progress.end()
             for note in models.notes:
                 console.remark(note, label="note")
+
+
+def _require_possible_arguments(path: Path, queries: Sequence[Query], tools: Sequence[ToolSpec]) -> None:
+    """A slip in a line's `arguments` would otherwise be scored as the model's mistake."""
+    by_name = {tool.name: tool for tool in tools}
+    problems = [
+        f'{shown_path(path)}: the "arguments" for {query.text!r} do not fit {query.tool}: {fault.text}'
+        for query in queries
+        if query.tool and query.arguments
+        for fault in impossible_values(by_name[query.tool], query.arguments)
+    ]
+    if problems:
+        raise InputError("\n".join(problems))
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -188,7 +188,8 @@ def _with(tools: Sequence[ToolSpec], descriptions: Mapping[str, str]) -> list[To
 
 
 def _wording(query: Query) -> str:
-    return squeezed(query.text).casefold()
+    """The same words after another conversation are another message."""
+    return squeezed(query.text).casefold() + (json.dumps(query.history) if query.history else "")
 
 
 def _distinct(queries: Sequence[Query]) -> list[Query]:
@@ -233,7 +234,9 @@ def _prompt(specs: Sequence[ToolSpec], dev: Sequence[GradedAnswer], earlier: Seq
         for position, spec in zip(("first_tool", "second_tool"), specs, strict=True)
     }
     facts["mistakes"] = [
-        {"message": it.query.text, "right_tool": it.query.tool, "called": it.called} for it in dev[:_SHOWN_MISTAKES]
+        {"message": it.query.text, "right_tool": it.query.tool, "called": it.called}
+        | ({"earlier_messages": it.query.history} if it.query.history else {})
+        for it in dev[:_SHOWN_MISTAKES]
     ]
     if earlier:
         facts["refused_rewrites"] = [

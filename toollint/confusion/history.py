@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Sequence
+from typing import Any
 
 from toollint.runtime.errors import suggestion
 from toollint.runtime.spec import Json
@@ -29,10 +30,6 @@ def parse_history(written: object) -> tuple[Json, ...]:
         except ValueError as error:
             raise ValueError(f"history[{index}]: {error}") from None
     return tuple(messages)
-
-
-def called_names(history: Sequence[Json]) -> list[str]:
-    return [call["function"]["name"] for message in history for call in message.get("tool_calls", ())]
 
 
 def with_names(history: Sequence[Json], rename: Callable[[str], str]) -> tuple[Json, ...]:
@@ -79,7 +76,7 @@ def _message(written: object, index: int, waiting: list[str]) -> Json:
 
 
 def _text(content: object) -> str:
-    parts = content if isinstance(content, list) else [{"text": "" if content is None else content}]
+    parts: list[Any] = content if isinstance(content, list) else [{"text": "" if content is None else content}]
     if not all(isinstance(part, dict) and isinstance(part.get("text"), str) for part in parts):
         raise ValueError('"content" must be a string, or a list of text parts')
     return "\n".join(part["text"] for part in parts)

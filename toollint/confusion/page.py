@@ -16,10 +16,10 @@ _LARGEST_MATRIX = 40
 
 
 def render_html(report: EvalReport) -> str:
-    score = report.score
+    score, own = report.score, report.score.of_model
     names = [tool.name for tool in report.tools]
     involved: Counter[str | None] = Counter()
-    for pattern in score.patterns:
+    for pattern in own.patterns:
         involved.update({pattern.expected: pattern.count, pattern.called: pattern.count})
     shown = names
     if len(names) > _FULL_MATRIX:
@@ -34,11 +34,12 @@ def render_html(report: EvalReport) -> str:
     return template.render(
         report=report,
         score=score,
-        rows=[name for name in [*shown, None] if name in score.by_tool],
+        own=own,
+        rows=[name for name in [*shown, None] if name in own.by_tool],
         columns=[*shown, *invented[:_FULL_MATRIX], None],
         left_out=len(names) - len(shown),
-        cells={tool: Counter(it.called for it in part.answered) for tool, part in score.by_tool.items()},
-        patterns={(it.expected, it.called): it for it in score.patterns},
+        cells={tool: Counter(it.called for it in part.answered) for tool, part in own.by_tool.items()},
+        patterns={(it.expected, it.called): it for it in own.patterns},
         tools=sorted(report.tools, key=lambda tool: _rank(report, tool.name)),
     )
 

@@ -40,7 +40,7 @@ def fixer_for(
     model = models.settings.model
 
     async def run(tools: Sequence[ToolSpec], queries: Sequence[Query]) -> Score:
-        before_spending(models.estimate(model, tools, [query.text for query in queries]).calls)
+        before_spending(models.estimate(model, tools, subject.turns(queries, tools)).calls)
         return await subject.measure(models, model, queries, tools)
 
     async def rewrite(prompt: str) -> tuple[str, str]:
@@ -73,5 +73,5 @@ def ceiling(models: Models, subject: Subject, fixer: Fixer, messages: int) -> Es
     # Each attempt sends the holdout half again, and a kept attempt sends the other half too.
     choices = added + fixer.pairs * (fixer.attempts + 1) * (messages + added + 1) // 2
     generations = fixer.pairs * fixer.attempts + _REQUESTS_PER_TOP_UP * added // _MESSAGES_PER_TOP_UP
-    choosing = models.estimate(models.settings.model, subject.tools, generate.stand_ins(choices))
+    choosing = models.estimate(models.settings.model, subject.tools, subject.dearest_turns(generate.stand_ins(choices)))
     return choosing + models.estimate_generation(generate.stand_ins(generations, length=4000), Rewrite)

@@ -9,6 +9,7 @@ from toollint.core.files import shown_path
 from toollint.core.pyproject import read_pyproject, read_toml, table
 
 PEER_FILE = "tooltangle.toml"
+PEER_QUERIES = Path(".tooltangle/queries.jsonl")
 _GEMINI_FALLBACKS = ("gemini-3.7-flash", "gemini-3.6-flash", "gemini-3.5-flash")
 
 
@@ -29,6 +30,8 @@ class EvalSettings:
     concurrency: int = field(default=8, metadata={"minimum": 1})
     requests_per_minute: int | None = field(default=None, metadata={"minimum": 1})
     """The limit for each model. None means 120, or no limit for a server on this computer."""
+    max_tools: int | None = field(default=None, metadata={"minimum": 1})
+    """The most tools that one request may hold. None means the provider's limit."""
     system_prompt: str = "You are an assistant with tools. Call one whenever it helps with what the user asks."
     state_dir: str = ".toollint"
     overrides_file: str | None = None

@@ -1,15 +1,24 @@
 """The tools under test."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from toollint.confusion.models import Models
+from toollint.confusion.models import Models, Turn
 from toollint.confusion.queries import Query
 from toollint.confusion.score import Score, score
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.findings import Finding, Severity
 from toollint.runtime import ToolSpec
+from toollint.runtime.export.tokens import estimate_tool_tokens
+
+
+@dataclass(frozen=True)
+class Picking:
+    """Offer each message only the tools that a picker ranks highest."""
+
+    k: int
+    select: Callable[[Sequence[ToolSpec], Query], tuple[str, ...]]
 
 
 @dataclass(frozen=True)
@@ -20,14 +29,37 @@ class Subject:
     """Each tool's catalog entry, keyed by its unique name."""
     unread: Sequence[Finding]
     """The errors that stopped some tools from being read."""
+    picking: Picking | None = None
+    needs_arguments: bool = False
+    """Whether a cached answer without its arguments is of no use."""
 
     async def measure(
         self, models: Models, model: str, queries: Sequence[Query], tools: Sequence[ToolSpec] | None = None
     ) -> Score:
         """Score a model on the tools, or on rewritten copies of them."""
         tools = tools or self.tools
-        answers = await models.choose(model, tools, [query.text for query in queries])
-        return score(tools, queries, answers, {name: entry.source for name, entry in self.entries.items()})
+        turns = self.turns(queries, tools)
+        answers = await models.choose(model, tools, turns)
+        sources = {name: entry.source for name, entry in self.entries.items()}
+        return score(tools, queries, answers, sources, [turn.tools for turn in turns])
+
+    def turns(self, queries: Sequence[Query], tools: Sequence[ToolSpec] | None = None) -> list[Turn]:
+        return [
+            Turn(
+                query.text,
+                query.history,
+                self.picking.select(tools or self.tools, query) if self.picking else None,
+                self.needs_arguments or bool(query.arguments),
+            )
+            for query in queries
+        ]
+
+    def dearest_turns(self, texts: Sequence[str]) -> list[Turn]:
+        """Return turns to estimate with, for messages that are not written yet: each has the largest tools."""
+        if self.picking is None:
+            return [Turn(text) for text in texts]
+        largest = sorted(self.tools, key=estimate_tool_tokens, reverse=True)[: self.picking.k]
+        return [Turn(text, tools=tuple(tool.name for tool in largest)) for text in texts]
 
 
 def subject_of(catalog: Catalog, specs: Sequence[ToolSpec]) -> Subject:

@@ -7,21 +7,24 @@ import warnings
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from toollint.confusion.history import with_names
 from toollint.confusion.models import structured
 from toollint.confusion.models.cache import Cache, digest
 from toollint.confusion.models.endpoints import Endpoint, find_endpoint, read_environment
 from toollint.confusion.models.errors import NEEDS_EXTRA, ModelError, QuotaError, RequestFailed
-from toollint.confusion.models.offer import Offer, offer_tools
+from toollint.confusion.models.offer import Offer, most_tools, offer_tools
 from toollint.confusion.models.options import request_options
 from toollint.confusion.models.prices import Estimate, Price, estimate_of, price_of
 from toollint.confusion.models.structured import Shape
+from toollint.confusion.models.turns import Answer, Call, Turn
 from toollint.confusion.settings import EvalSettings
 from toollint.core.errors import InputError
-from toollint.runtime.spec import ToolSpec
+from toollint.runtime.spec import Json, ToolSpec
 
 if TYPE_CHECKING:
     from pydantic import BaseModel
@@ -35,14 +38,18 @@ _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_CHOICE = 100
 _TOKENS_PER_GENERATION = 1000
 _REPLIES_PER_GENERATOR = 3
+_USUAL_PICK = 10
 
 
 @dataclass(frozen=True)
-class Answer:
-    """The first tool that a model called, which may be one it made up, or why the request failed."""
+class _Request:
+    """A turn as one provider gets it."""
 
-    tool: str | None = None
-    failure: str | None = None
+    turn: Turn
+    tools: Sequence[ToolSpec]
+    history: Sequence[Json]
+    key: str
+    characters: int
 
 
 class Models:
@@ -75,14 +82,12 @@ class Models:
         """Raise `ModelError` now if the model is misnamed or has no key."""
         self._endpoint(model).credential()
 
-    def estimate(self, model: str, tools: Sequence[ToolSpec], messages: Sequence[str]) -> Estimate:
-        """Return what `choose` would spend, which is nothing for cached answers."""
-        offer, keys = self._prepare(model, tools, messages)
-        missing = [message for message, key in keys.items() if not self._is_answered(key)]
+    def estimate(self, model: str, tools: Sequence[ToolSpec], turns: Sequence[Turn]) -> Estimate:
+        """Return what `choose` would spend, which is nothing for cached answers. Raise if it has too many tools."""
+        missing = self._missing(model, self._prepare(model, tools, turns)[1])
         if not missing:
             return Estimate(0, 0.0)
-        shared = len(self.settings.system_prompt) + len(json.dumps(_definitions(offer), ensure_ascii=False))
-        tokens = sum(shared + len(message) for message in missing) / _CHARACTERS_PER_TOKEN
+        tokens = sum(request.characters for request in missing) / _CHARACTERS_PER_TOKEN
         return estimate_of(self.price(model), len(missing), tokens, len(missing) * _TOKENS_PER_CHOICE)
 
     def estimate_generation(self, prompts: Sequence[str], shape: "type[BaseModel]") -> Estimate:
@@ -92,15 +97,16 @@ class Models:
         price = self.price(self.settings.generator) if missing else None
         return estimate_of(price, len(missing), tokens, len(missing) * _TOKENS_PER_GENERATION)
 
-    async def choose(self, model: str, tools: Sequence[ToolSpec], messages: Sequence[str]) -> list[Answer]:
-        """Return an answer for each message. Failures are not cached, so the next run asks those again."""
-        offer, keys = self._prepare(model, tools, messages)
-        for note in offer.notes:
-            self.note(note)
-        missing = {message: key for message, key in keys.items() if not self._is_answered(key)}
-        failures = await self._ask_each(model, offer, missing) if missing else {}
-        calls = {message: json.loads(self._cache.get(key) or "null") for message, key in keys.items()}
-        return [Answer(offer.own_names.get(calls[each], calls[each]), failures.get(each)) for each in messages]
+    async def choose(self, model: str, tools: Sequence[ToolSpec], turns: Sequence[Turn]) -> list[Answer]:
+        """Return an answer for each turn. Failures are not cached, so the next run asks those again."""
+        offer, requests = self._prepare(model, tools, turns)
+        for objection in offer.stripped.values():
+            self.note(f"Sent to {self._endpoint(model).api.name} without its parameters: {objection}")
+        missing = self._missing(model, requests)
+        failures = await self._ask_each(model, missing) if missing else {}
+        return [
+            Answer(failure=failures[it.key]) if it.key in failures else self._cached(it.key, offer) for it in requests
+        ]
 
     async def generate(self, prompt: str, shape: type[Shape]) -> Shape:
         """Return the answer of the first generator that gives a usable one, or raise `ModelError`."""
@@ -126,33 +132,36 @@ class Models:
         kind = QuotaError if isinstance(errors[0], QuotaError) else ModelError
         raise kind(f"{errors[0]}{' Every fallback generator failed too.' if errors[1:] else ''}")
 
-    async def _ask_each(self, model: str, offer: Offer, keys: dict[str, str]) -> dict[str, str]:
-        """Cache each message's answer, and return the reasons for those that got none."""
+    async def _ask_each(self, model: str, requests: Sequence[_Request]) -> dict[str, str]:
+        """Cache each answer, and return by key the reasons for the requests that got none."""
         channel, endpoint = await self._channel(model), self._endpoint(model)
         from toollint.confusion.models.wire import Question
 
         failures: dict[str, str] = {}
         done = 0
 
-        async def ask(message: str) -> None:
+        async def ask(request: _Request) -> None:
             nonlocal done
+            system, offered = self.settings.system_prompt, {tool.name for tool in request.tools}
             try:
-                reply = await channel.ask(Question(self.settings.system_prompt, message, offer.tools, self._options))
+                reply = await channel.ask(
+                    Question(system, request.turn.text, request.tools, self._options, request.history)
+                )
             except RequestFailed as failure:
-                failures[message] = str(failure)
+                failures[request.key] = str(failure)
             else:
-                call = reply.first_call
-                if call and all(tool.name != call for tool in offer.tools):
-                    call = endpoint.scrub(call)
-                self._cache.put(keys[message], json.dumps(call))
-                if call is None:
-                    self._cache.put(digest("whole", keys[message]), "true")
+                calls = [
+                    (name if name in offered else endpoint.scrub(name), endpoint.scrub(arguments))
+                    for name, arguments in reply.calls
+                ]
+                self._cache.put(_calls_key(request.key), json.dumps(calls))
+                self._cache.put(request.key, json.dumps(calls[0][0] if calls else None))
             done += 1
-            self._report(model, done, len(keys))
+            self._report(model, done, len(requests))
 
-        self._report(model, 0, len(keys))
+        self._report(model, 0, len(requests))
         # After an error that ends the run, requests in flight still finish: they are paid for.
-        for outcome in await asyncio.gather(*map(ask, keys), return_exceptions=True):
+        for outcome in await asyncio.gather(*map(ask, requests), return_exceptions=True):
             if outcome is not None:
                 raise outcome
         return failures
@@ -193,11 +202,50 @@ class Models:
                 )
         return self._channels[model]
 
-    def _prepare(self, model: str, tools: Sequence[ToolSpec], messages: Sequence[str]) -> tuple[Offer, dict[str, str]]:
-        """Return the tools to send, and each distinct message's cache key."""
-        offer = offer_tools(tools, self._endpoint(model).api.name)
-        shared = digest(self._identity(model), self.settings.system_prompt, self._options, _definitions(offer))
-        return offer, {message: digest("choose", shared, message) for message in messages}
+    def _prepare(self, model: str, tools: Sequence[ToolSpec], turns: Sequence[Turn]) -> tuple[Offer, list[_Request]]:
+        offer, system = offer_tools(tools, self._endpoint(model).api.name), self.settings.system_prompt
+
+        @cache
+        def shared(names: tuple[str, ...] | None) -> tuple[list[ToolSpec], str, int]:
+            sent = [offer.tools[name] for name in (offer.tools if names is None else names)]
+            definitions = [(tool.name, tool.description, tool.input_schema) for tool in sent]
+            characters = len(system) + len(json.dumps(definitions, ensure_ascii=False))
+            return sent, digest(self._identity(model), system, self._options, definitions), characters
+
+        def request(turn: Turn) -> _Request:
+            (sent, setup, characters), history = shared(turn.tools), with_names(turn.history, offer.sent_name)
+            key = digest("choose", setup, turn.text, *history)
+            return _Request(turn, sent, history, key, characters + len(turn.text) + sum(map(len, map(str, history))))
+
+        return offer, list(map(request, turns))
+
+    def _missing(self, model: str, requests: Sequence[_Request]) -> list[_Request]:
+        """Return each distinct request that has to be made. A turn without tools needs none: it can call nothing."""
+        missing = list({it.key: it for it in requests if it.tools and not self._is_answered(it)}.values())
+        limit = self.settings.max_tools or most_tools(self._endpoint(model).api.name)
+        if limit and (count := max((len(request.tools) for request in missing), default=0)) > limit:
+            raise ModelError(
+                f"{model} takes at most {limit} tools in a request, and would be sent {count}. "
+                f"Pass --pick {min(limit, _USUAL_PICK)} to offer each message only the picker's best. "
+                "If your server takes more, set max-tools in [tool.toollint.eval]."
+            )
+        return missing
+
+    def _is_answered(self, request: _Request) -> bool:
+        if self._cache.get(_calls_key(request.key)) is not None:
+            return True
+        first = self._cache.get(request.key)
+        if first == "null":  # Version 0.2.0 also cached a reply that a token limit had cut off as "no call".
+            return not re.search("max_?[a-z_]*tokens|_predict", str(self._options), re.IGNORECASE)
+        return first is not None and not request.turn.needs_arguments
+
+    def _cached(self, key: str, offer: Offer) -> Answer:
+        """Version 0.2.0 kept only the name of the first call."""
+        first = json.loads(self._cache.get(key) or "null")
+        whole = self._cache.get(_calls_key(key))
+        calls = json.loads(whole) if whole else [(first, None)] if first else []
+        named = [(offer.own_names.get(name, name), arguments) for name, arguments in calls]
+        return Answer(tuple(Call(name, None if name in offer.stripped else arguments) for name, arguments in named))
 
     def _generation_key(self, prompt: str, shape: "type[BaseModel]") -> str:
         # A fallback's answer is filed under the first generator, so that the next run finds it.
@@ -214,20 +262,13 @@ class Models:
             self.announce(endpoint.notice)
         return endpoint
 
-    def _is_answered(self, key: str) -> bool:
-        """Under a token limit, "no call" counts only with the mark of a whole reply: 0.2.0 cached cut-off ones too."""
-        answer = self._cache.get(key)
-        if answer == "null" and re.search("max_?[a-z_]*tokens|_predict", str(self._options), re.IGNORECASE):
-            return self._cache.get(digest("whole", key)) is not None
-        return answer is not None
-
     def _report(self, label: str, done: int, total: int) -> None:
         self._counts = (done, total)
         self._progress(label, done, total)
 
 
-def _definitions(offer: Offer) -> list[object]:
-    return [(tool.name, tool.description, tool.input_schema) for tool in offer.tools]
+def _calls_key(key: str) -> str:
+    return digest("calls", key)
 
 
 @asynccontextmanager

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from toollint.runtime.export.names import stand_ins
 from toollint.runtime.export.providers import export_tools
+from toollint.runtime.export.targets import TARGETS
 from toollint.runtime.spec import Json, ToolSpec
 
 
@@ -11,10 +13,16 @@ from toollint.runtime.spec import Json, ToolSpec
 class Offer:
     """The tools as they are sent, and the names needed to map a call back."""
 
-    tools: list[ToolSpec]
+    tools: dict[str, ToolSpec]
+    """By each tool's own name."""
     own_names: dict[str, str]
     """Maps each name that was changed for the provider back to the tool's own name."""
-    notes: list[str]
+    stripped: dict[str, str]
+    """For each tool that is sent without its parameters, the provider's objection."""
+
+    def sent_name(self, name: str) -> str:
+        """Return what to call a tool in a request. A conversation may have called one that no longer exists."""
+        return self.tools[name].name if name in self.tools else stand_ins([*self.tools, name]).get(name, name)
 
 
 def offer_tools(tools: Sequence[ToolSpec], api: str) -> Offer:
@@ -22,16 +30,21 @@ def offer_tools(tools: Sequence[ToolSpec], api: str) -> Offer:
     if len({tool.name for tool in tools}) < len(tools):
         raise ValueError("Each tool offered to a model needs a name of its own.")
     export = export_tools(tools, api)
-    refused = {refusal.tool.name for refusal in export.refusals}
-    notes = [f"Sent to {api} without its parameters: {refusal}" for refusal in export.refusals]
+    refused = {refusal.tool.name: str(refusal) for refusal in export.refusals}
     if refused:
         export = export_tools([ToolSpec(t.name, t.description) if t.name in refused else t for t in tools], api)
     entries: list[Json] = export.tools[0]["functionDeclarations"] if api == "gemini" and tools else export.tools
     return Offer(
-        [_as_sent(tool, entry.get("function") or entry) for tool, entry in zip(tools, entries, strict=True)],
+        {tool.name: _as_sent(tool, entry.get("function") or entry) for tool, entry in zip(tools, entries, strict=True)},
         {stand_in: name for name, stand_in in export.renamed.items()},
-        notes + export.notes,
+        refused,
     )
+
+
+def most_tools(api: str) -> int | None:
+    """Return how many tools one request can hold, if the provider has a limit."""
+    limit = TARGETS[api.removesuffix("-responses")].limits.get("request_tools")
+    return limit.maximum if limit else None
 
 
 def _as_sent(tool: ToolSpec, entry: Json) -> ToolSpec:

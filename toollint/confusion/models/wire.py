@@ -1,5 +1,6 @@
 """One request to one model, through pydantic-ai, with the SDKs' own retries off."""
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -7,14 +8,14 @@ from typing import Any, cast
 
 from pydantic_ai.direct import model_request
 from pydantic_ai.exceptions import ContentFilterError, UnexpectedModelBehavior
-from pydantic_ai.messages import ModelRequest, SystemPromptPart, UserPromptPart
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from toollint.confusion.models.conversation import conversation
 from toollint.confusion.models.endpoints import Endpoint
 from toollint.confusion.models.errors import RequestFailed
-from toollint.runtime.spec import ToolSpec
+from toollint.runtime.spec import Json, ToolSpec
 
 _TIMEOUT_SECONDS = 300
 _SDK_PREFIXES = ("OPENAI_", "ANTHROPIC_", "GOOGLE_", "GEMINI_")
@@ -26,12 +27,14 @@ class Question:
     text: str
     tools: Sequence[ToolSpec] = ()
     options: Mapping[str, Any] = field(default_factory=dict)
+    history: Sequence[Json] = ()
 
 
 @dataclass(frozen=True)
 class Reply:
     text: str
-    first_call: str | None
+    calls: Sequence[tuple[str, str]] = ()
+    """Each call's name, and its arguments as JSON text."""
 
 
 def connect(endpoint: Endpoint) -> Model:
@@ -75,21 +78,20 @@ async def send(model: Model, question: Question) -> Reply:
     # Temperature 0 makes choices repeatable, but a thinking model refuses it or does worse with it.
     thinks = model.profile.get("supports_thinking") or any("thinking" in name for name in question.options)
     defaults = {"timeout": _TIMEOUT_SECONDS} | ({"temperature": 0} if question.tools and not thinks else {})
-    system = [SystemPromptPart(question.system)] if question.system else []
     definitions = [
         ToolDefinition(name=t.name, description=t.description, parameters_json_schema=t.input_schema, strict=False)
         for t in question.tools
     ]
     response = await model_request(
         model,
-        [ModelRequest([*system, UserPromptPart(question.text)])],
+        conversation(question.system, question.history, question.text),
         model_settings=cast(ModelSettings, {**defaults, **question.options}),
         model_request_parameters=ModelRequestParameters(function_tools=definitions),
         instrument=False,
     )
     text, ending = response.text or "", response.finish_reason
     if response.tool_calls and response.tool_calls[0].tool_name:
-        return Reply(text, response.tool_calls[0].tool_name)
+        return Reply(text, [(it.tool_name, _as_text(it.args)) for it in response.tool_calls if it.tool_name])
     if ending == "length":
         raise RequestFailed(
             "the token limit cut the reply off; raise max_tokens in model-options, or the server's limit"
@@ -98,4 +100,9 @@ async def send(model: Model, question: Question) -> Reply:
         raise ContentFilterError("the provider's content filter stopped the reply")
     if response.tool_calls or ending in ("error", "tool_call") or (not text and ending != "stop"):
         raise UnexpectedModelBehavior(f"it has neither an answer nor a readable call (finish reason: {ending})")
-    return Reply(text, None)
+    return Reply(text)
+
+
+def _as_text(arguments: object) -> str:
+    """OpenAI's protocols send text, which is kept as it is: pydantic-ai's readers would hide that it does not parse."""
+    return arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False) if arguments else "{}"
