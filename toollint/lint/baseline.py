@@ -1,6 +1,5 @@
 """The findings that a project has accepted for now. They are matched by what is wrong, not by line or message."""
 
-import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -53,6 +52,8 @@ class Known(NamedTuple):
 def _stored(facet: str) -> str:
     if len(facet) <= _LONGEST_FACET and facet.isprintable():
         return facet
+    import hashlib  # Loads OpenSSL, and few facets are this long.
+
     return hashlib.sha256(facet.encode(errors="surrogatepass")).hexdigest()[:12]
 
 

@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 from functools import partial
+from operator import ge, le
 from typing import Any
 
 from toollint.lint.context import Context
@@ -37,6 +38,9 @@ def _plainly_fits(value: Any, schema: Schema) -> bool:
         return {"type": SCALAR_TYPES.get(type(value), "")} in schema["anyOf"]
     if isinstance(value, str) and isinstance(choices := schema.get("enum"), list) and value in choices:
         keywords.remove("enum")
+    for keyword, holds in (("minimum", ge), ("maximum", le)) if type(value) in (int, float) else ():
+        if type(bound := schema.get(keyword)) in (int, float) and holds(value, bound):
+            keywords.remove(keyword)
     return not keywords or (keywords == {"type"} and schema["type"] == SCALAR_TYPES.get(type(value)))
 
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _FREE_TEXT = frozenset({"description", "title", "$comment", "format", "pattern"})
 _ANY_VALUE = frozenset({"default", "const"})
+_COUNTS = frozenset({"minLength", "maxLength", "minItems", "maxItems"})
 # Draft 4 makes these depend on a neighbour.
 _COMPANIONS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 
@@ -68,6 +69,10 @@ def faults(root: Schema, nodes: Sequence[Subschema] | None = None) -> Iterator[F
 def _is_plainly_valid(keyword: str, value: Any) -> bool:
     if isinstance(value, str) and (keyword in _FREE_TEXT or (keyword == "type" and value in JSON_TYPES)):
         return True
+    if type(value) in (int, float) and keyword in ("minimum", "maximum"):
+        return True
+    if type(value) is int and keyword in _COUNTS:
+        return value >= 0
     if isinstance(value, list) and value and keyword == "anyOf":
         return all(isinstance(item, dict) for item in value)
     if isinstance(value, list) and value and keyword in ("required", "enum"):

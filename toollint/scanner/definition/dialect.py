@@ -33,7 +33,7 @@ def whole_docstring(text: str) -> Docstring:
     return Docstring(inspect.cleandoc(text).strip(), {})
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Injected:
     """Parameters that the framework fills in itself. Classes are named as for `is_one_of`: `mcp.Context`."""
 
@@ -62,7 +62,7 @@ class Injected:
         )
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Dialect:
     """One framework's rules. Use `dataclasses.replace` to derive those of another version or option."""
 

@@ -69,7 +69,7 @@ def define_function(request: ToolRequest, dialect: Dialect) -> Definition:
     return _Definer(request, dialect).define()
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _Definer:
     request: ToolRequest
     dialect: Dialect

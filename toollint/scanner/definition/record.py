@@ -1,10 +1,14 @@
-"""How a framework is described to the scanner: where its names live, and what it makes of a tool."""
+"""How a framework is described to the scanner: where its names live, and what it makes of a tool.
+
+These classes go without `eq` and `repr`, since each method of a dataclass is compiled at every start.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from toollint.core.catalog import Authoring
@@ -24,13 +28,18 @@ class Names(str):
     """Names with spaces between them, in which `*` stands for any text."""
 
     def __contains__(self, name: object) -> bool:
-        return isinstance(name, str) and any(fnmatchcase(name, each) for each in self.split())
+        return isinstance(name, str) and _is_among(name, str(self))
+
+
+@lru_cache(maxsize=1024)
+def _is_among(name: str, names: str) -> bool:
+    return any(fnmatchcase(name, each) if "*" in each else name == each for each in names.split())
 
 
 _NONE = Names()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class ToolRequest:
     """One registered tool, as a framework's `define` function receives it. Its values are symbolic."""
 
@@ -53,7 +62,7 @@ class ToolRequest:
     """The oldest Python on which the registration is known to run, or `UNKNOWN_PYTHON`."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Definition:
     """What the framework sends for one tool."""
 
@@ -77,7 +86,7 @@ Define = Callable[[ToolRequest], Definition]
 """Raises `UnprovedError` for whatever it cannot prove."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Way:
     """One way in which a framework's API makes a tool. The subclasses are the kinds."""
 
@@ -92,7 +101,7 @@ class Way:
     """The same holds if a subclass uses one of these attributes."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FromFunction(Way):
     """A decorator, bare or called, or a call that takes a function: `@tool("x")`, `Tool.from_function(f)`."""
 
@@ -102,7 +111,7 @@ class FromFunction(Way):
     """An option that, if given, is the whole definition of the tool."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FromFields(Way):
     """A constructor that is handed the name, description and schema. The `function` is optional."""
 
@@ -112,7 +121,7 @@ class FromFields(Way):
     """The fields come as one dict, its first argument."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class AsTool(FromFields):
     """A method that makes a tool of its agent, for other agents to hold."""
 
@@ -120,7 +129,7 @@ class AsTool(FromFields):
     """Makes the tool's name from the agent's, if none is given."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FromClass(Way):
     """A base class: each concrete subclass is a tool, whose options are its attributes."""
 
@@ -132,7 +141,7 @@ class FromClass(Way):
     """The attribute that, where it is set, gives the schema, so that the method is not read."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FromMethodList(Way):
     """A base class whose subclasses list, in an attribute, the methods that are tools."""
 
@@ -141,14 +150,14 @@ class FromMethodList(Way):
     """The methods that return those tools, such as `to_tool_list`."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class FromConstant(Way):
     """A module-level dict with a conventional name, whose entries are the options."""
 
     name: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Mount:
     """A method that serves another server's tools. Its arguments are renamed to `server`, `prefix` and `names`."""
 
@@ -157,7 +166,7 @@ class Mount:
     separator: str = "_"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Wrap:
     """A method, or a class that takes the toolset first, which serves a toolset's tools as a new one.
 
@@ -167,17 +176,15 @@ class Wrap:
     positional: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
 class Remove:
     """A method that takes a tool's name and withdraws it."""
 
 
-@dataclass(frozen=True)
 class Hide:
     """A method that withholds the tools with some `names` or `tags`, even those that are registered later."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ListHandler:
     """A decorator for the function that answers a request for the server's tools."""
 
@@ -189,19 +196,18 @@ class ListHandler:
     """The server's own argument that takes such a function."""
 
 
-@dataclass(frozen=True)
 class Opaque:
     """A method or function that adds or rewrites tools in a way that only a running program shows."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Lookup:
     """A method that returns a registered tool, or a list or dict of them, which the package could then edit."""
 
     container: type | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Middleware:
     """How to read what a server is given as `middleware`, or through `add_middleware`."""
 
@@ -211,12 +217,11 @@ class Middleware:
     """The framework's own classes that leave that list alone."""
 
 
-@dataclass(frozen=True)
 class Fields:
     """A `TypedDict`: calling it gives a plain dict."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class ServerClass:
     """A class whose instance is a toolset: a server, an agent or a group. To use a name that is not here is a doubt."""
 
@@ -254,7 +259,7 @@ class ServerClass:
 Symbol = Way | Wrap | Fields | ServerClass | Opaque
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Framework:
     name: str
     distributions: tuple[str, ...]

@@ -6,8 +6,6 @@ import re
 from collections import Counter
 from typing import Any, NoReturn
 
-import regex
-
 from toollint.core.errors import InputError
 from toollint.core.files import decode
 from toollint.core.findings import Place
@@ -17,7 +15,7 @@ MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 3_000_000
 """The limit for YAML and dicts, which are walked value by value in Python and so are slower than JSON."""
 
-_NEXT_BRACKET = regex.compile(r'(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\Z)', regex.DOTALL)
+_NEXT_BRACKET = r'(?s)(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\Z)'
 _NEXT_VALUE = re.compile(r"[^ \t\n\ufeff]")  # `cat a.json b.json` leaves a byte-order mark between values.
 _BAD_NUMBER = r"[:,\[]\s*-?(?:NaN|Infinity|\d{300}|[\d.]+e\+?\d{3})"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -63,10 +61,12 @@ class JsonDocument:
 
     def _object_starts(self) -> list[tuple[int, int]]:
         """Return each object's line and column in the order they close, which is the order they are decoded in."""
+        import regex  # Slow to load, and most runs read no JSON.
+
         unclosed: list[tuple[int, int]] = []
         starts = []
         line, line_break, opened = 1, -1, 0
-        for match in _NEXT_BRACKET.finditer(self.text):
+        for match in regex.finditer(_NEXT_BRACKET, self.text):
             if breaks := self.text.count("\n", *match.span()):
                 line, line_break = line + breaks, self.text.rfind("\n", *match.span())
             if match[1] in ("{", "["):

@@ -1,7 +1,6 @@
 """Which of a project's files its author has kept out of version control, or out of the sdist."""
 
 import os
-import subprocess
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -47,6 +46,8 @@ def _matching(names: Iterable[str], patterns: list[str]) -> set[str]:
 
 def _ignored_by_git(root: Path, names: list[str]) -> set[str]:
     """Ask git, which knows every ignore file and what is tracked in spite of them. Outside a clone, read the files."""
+    import subprocess
+
     with suppress(OSError):
         asked = subprocess.run(
             ["git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"],

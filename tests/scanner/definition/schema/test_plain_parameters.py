@@ -1,5 +1,5 @@
 import itertools
-from typing import Literal
+from typing import Any, Literal
 
 import pytest
 
@@ -8,9 +8,9 @@ from toollint.scanner.definition.arguments import RealParameter
 from toollint.scanner.definition.schema import plain_parameters
 from toollint.scanner.evaluator.values import MISSING
 
-SCALARS = [str, int, float, bool]
-LISTS = [list[each] for each in SCALARS]
-TYPES = [*SCALARS, *LISTS, *(each | None for each in SCALARS + LISTS), Literal["a"], Literal["b", "a"], Literal[""]]
+BARE = [str, int, float, bool, dict, dict[str, Any]]
+LISTS = [list[each] for each in BARE]
+TYPES = [*BARE, *LISTS, *(each | None for each in BARE + LISTS), Literal["a"], Literal["b", "a"], Literal[""]]
 DEFAULTS = [MISSING, None, "", "é", 0, 10**30, -1.5, 1e300, True]
 
 
@@ -21,6 +21,6 @@ def test_the_schema_is_pydantics_own_key_for_key(mode):
     assert repr(arguments.object_schema(given, mode, None)) == repr(arguments._generate(given, mode, None))
 
 
-@pytest.mark.parametrize("other", [bytes, dict, list, list[dict], int | str, None | int, Literal[1], Literal["a", 1]])
+@pytest.mark.parametrize("other", [bytes, dict[str, int], list, int | str, None | int, Literal[1], Literal["a", 1]])
 def test_other_types_are_left_to_pydantic(other):
     assert plain_parameters.schema_of(other) is None

@@ -8,19 +8,22 @@ from typing import Any
 from toollint.scanner.evaluator.values import External, Subscript, Value
 
 _JSON_TYPES: dict[type, str] = {str: "string", int: "integer", float: "number", bool: "boolean"}
-_SCALARS = {f"builtins.{each.__name__}": each for each in _JSON_TYPES}
+_BARE = {f"builtins.{each.__name__}": each for each in (*_JSON_TYPES, dict)}
+_OF_ANY_OBJECT = (External("builtins.str"), External("typing.Any"))
 
 
 def real_type(value: Value) -> Any:
-    """Return a scalar type, a list or an optional one of those, or a literal of strings. Return None for any other."""
+    """Return a scalar type or a dict of anything, a list or an optional one of those, or a literal of strings."""
     if isinstance(value, External):
-        return _SCALARS.get(value.name)
+        return _BARE.get(value.name)
     if not isinstance(value, Subscript) or not isinstance(value.base, External) or not value.args:
         return None
     name, (first, *rest) = value.base.name, value.args
     if name == "typing.Literal":
         literal: Any = typing.Literal
         return literal[value.args] if all(type(each) is str for each in value.args) else None
+    if name == "builtins.dict" and value.args == _OF_ANY_OBJECT:
+        return dict[str, Any]
     if name == "builtins.list" and not rest and isinstance(first, External) and (item := real_type(first)):
         return GenericAlias(list, item)
     is_optional = (name == "typing.Optional" and not rest) or (name == "typing.Union" and rest == [None])
@@ -36,6 +39,8 @@ def is_scalar(value: object) -> bool:
 
 def schema_of(annotation: Any) -> dict[str, Any] | None:
     """Return the schema of a type such as `real_type` gives, or None for any other."""
+    if annotation is dict or annotation == dict[str, Any]:
+        return {"additionalProperties": True, "type": "object"}
     if type(annotation) is type:
         return {"type": _JSON_TYPES[annotation]} if annotation in _JSON_TYPES else None
     origin, arguments = typing.get_origin(annotation), typing.get_args(annotation)
