@@ -151,7 +151,7 @@ def _choose_modules(
             servers += survey.mentioning([name.rpartition(".")[2] for name in kinds], found)
             others += found
     if any("tool" in server.methods for each in frameworks for server in each.symbols_of(ServerClass)):
-        others += survey.matching(rb"\.(?:add_)?tool\b") + survey.with_own_decorators()
+        others += [*survey.matching(rb"\.(?:add_)?tool\b"), *survey.with_own_decorators()]
     others += survey.mentioning(name.rpartition(".")[2] for name in settings.decorators)
     # Modules that make servers go first, as in a real run: those that use a server may import it in a cycle.
     modules.wanted = dict.fromkeys([*sorted(servers), *sorted(others)])
@@ -193,4 +193,7 @@ def room_to_walk() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(limit)
         if was_collecting:
+            if not gc.get_freeze_count():  # Makes the syntax trees old, or the next collection would visit them all.
+                gc.freeze()
+                gc.unfreeze()
             gc.enable()

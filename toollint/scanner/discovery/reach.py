@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from toollint.scanner.discovery.survey import Survey
 from toollint.scanner.evaluator.modules import Modules
+from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.values import Site
 
 _COMPUTED_IMPORT = rb"import_module|__import__|pkgutil|runpy|importlib\.(util|machinery)|entry_points|sys\.path|exec\("
@@ -27,20 +28,26 @@ class Reach:
         """The modules that a script or `python -m` may import."""
         entries = [name for name in self._modules.files if name.endswith("__main__")]
         live = self.from_scripts | self._modules.importable([*entries, *self._survey.mentioning(["__main__"])])
-        return set(self._modules.files) if live.intersection(self._survey.matching(_COMPUTED_IMPORT)) else live
+        return set(self._modules.files) if any(self._survey.matching(_COMPUTED_IMPORT, live)) else live
+
+    @cached_property
+    def _has_computed_names(self) -> bool:
+        return any(self._survey.matching(_COMPUTED_NAME, self._live))
 
     def _is_dead(self, origin: Site) -> bool:
         """Tell whether it is certain that nothing imports this module, or that nothing names this function."""
         node = origin.node
         if origin.module.name not in self._live:
             return True
-        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) or node.decorator_list or node.col_offset:
+        if not isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) or node.decorator_list or node.col_offset:
             return False
         if node.name.startswith("__") or any(re.search(rf"\b{node.name}\b", each) for each in self._scripts):
             return False
+        if self._has_computed_names:
+            return False
         users = self._survey.mentioning([node.name], self._live & self._modules.files.keys())
-        return self._live.isdisjoint(self._survey.matching(_COMPUTED_NAME)) and not any(
+        return not any(
             part is not node and node.name in (getattr(part, key, None) for key in ("id", "attr", "name", "value"))
             for user in users
-            for part in ast.walk(self._modules.tree(user))
+            for part in walk(self._modules.tree(user))
         )

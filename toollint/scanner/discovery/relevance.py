@@ -5,15 +5,18 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, field
 
+from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.values import Call, Class, External, Function, Module, force
 
 _MAX_CALLERS = 2
 """A function is explored if it is at most this many calls away from a framework's API."""
-_FEW_NAMES = 40
+_FEW_NAMES = 20
 """With up to this many names, searching a block for each is quicker than splitting it into words."""
+_BREAKS = "".join(each if each.isalnum() or each == "_" else " " for each in map(chr, range(128)))
+"""Turns what stands between ASCII words into spaces, which splits a text several times faster than a pattern."""
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class _NameUses:
     called: set[str] = field(default_factory=set)
     """The last name of whatever is called, used as a decorator or subclassed."""
@@ -37,6 +40,7 @@ class Relevance:
         self._nameless: dict[tuple[ast.stmt, ast.stmt], int] = {}
         """The blocks whose text has none of the names, each with how many names there were when it was searched."""
         self._uses: dict[ast.stmt, _NameUses] = {}
+        self._serving: dict[ast.AST, bool] = {}
 
     def matters(self, function: Function) -> bool:
         node = function.node
@@ -54,7 +58,9 @@ class Relevance:
         if key not in self._words:
             source = _source(module, body)
             if known > _FEW_NAMES or any(name in source for name in (*self.callables, *self.objects)):
-                self._words[key] = set(re.findall(r"\w+", source))
+                self._words[key] = set(
+                    source.translate(_BREAKS).split() if source.isascii() else re.findall(r"\w+", source)
+                )
         words = self._words.get(key, ())
         if self.callables.isdisjoint(words) and self.objects.isdisjoint(words):
             self._nameless[key] = known
@@ -71,7 +77,7 @@ class Relevance:
         value = force(module.scope.names[name])
         if isinstance(value, Function) and value.scope.owner is None:
             return value in self._mattering
-        return not isinstance(value, Class | External | Call | Module)
+        return not isinstance(value, (Class, External, Call, Module))
 
     def mentions(self, function: Function) -> set[str]:
         node = function.node
@@ -80,8 +86,10 @@ class Relevance:
 
     def may_serve(self, function: Function) -> bool:
         """Tell whether the function may start a server, or an event loop for one."""
-        source = "\n".join(function.scope.module.lines[function.node.lineno - 1 : function.node.end_lineno])
-        return ".run" in source and bool(re.search(r"(?<!subprocess)\.run(_\w*async)?\(", source))
+        if (node := function.node) not in self._serving:
+            source = "\n".join(function.scope.module.lines[node.lineno - 1 : node.end_lineno])
+            self._serving[node] = bool(re.search(r"\.run(?<!subprocess\.run)(_\w*async)?\(", source))
+        return self._serving[node]
 
     def is_direct(self, function: Function) -> bool:
         """Tell whether the function itself mentions a framework's API."""
@@ -129,12 +137,13 @@ def _source(module: Module, body: list[ast.stmt]) -> str:
 
 def _find_uses(module: Module, body: list[ast.stmt]) -> _NameUses:
     uses, local, imported, receivers = _NameUses(), set(), set(), set()
-    for node in (part for statement in body for part in ast.walk(statement)):
-        heads = [node.func] if isinstance(node, ast.Call) else getattr(node, "decorator_list", [])
-        for head in [*heads, *getattr(node, "bases", ())]:
-            head = head.value if isinstance(head, ast.Subscript) else head
-            uses.called.add(getattr(head, "attr", None) or getattr(head, "id", ""))
-        if isinstance(node, ast.alias):
+    for node in (part for statement in body for part in walk(statement)):
+        if isinstance(node, (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
+            heads = [node.func] if isinstance(node, ast.Call) else [*node.decorator_list, *getattr(node, "bases", ())]
+            for head in heads:
+                head = head.value if isinstance(head, ast.Subscript) else head
+                uses.called.add(getattr(head, "attr", None) or getattr(head, "id", ""))
+        elif isinstance(node, ast.alias):
             imported.add(node.asname or node.name.partition(".")[0])
             uses.members.add(node.name)
         elif isinstance(node, ast.Attribute):

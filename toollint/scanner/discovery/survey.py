@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 
 from toollint.core.findings import Place
@@ -13,6 +13,7 @@ from toollint.scanner.evaluator.parsing import searchable
 _FROM_THE_KEYWORD = re.compile(rb"import(?<!\wimport)(?=[ \t(*])[^\n(]*(?:\([^)]{0,100000})?")
 _SOURCE = re.compile(rb"from[ \t]+[\w.\x80-\xff]+[ \t]+\Z")
 _WORD = re.compile(rb"[\w\x80-\xff]+")
+_DEFINED = re.compile(rb"\n(?:def |class )?(\w+)(?: ?[=(:])")
 _DECORATORS = re.compile(rb"@([\w\x80-\xff]+)")
 
 
@@ -88,14 +89,13 @@ class Survey:
             if (wanted & self._words(name) if len(wanted) > 20 else any(_has(self._data[name], w) for w in wanted))
         ]
 
-    def matching(self, pattern: bytes) -> list[str]:
-        return [name for name, data in self._data.items() if re.search(pattern, data)]
+    def matching(self, pattern: bytes, among: Iterable[str] | None = None) -> Iterator[str]:
+        names = self._data if among is None else among
+        return (name for name in names if re.search(pattern, self._data.get(name, b"")))
 
     def with_own_decorators(self) -> list[str]:
         """Return the modules that use one of the package's own decorators, since it may collect tools."""
-        defined = {
-            name for data in self._data.values() for name in re.findall(rb"(?m)^(?:def |class )?(\w+)(?: ?[=(:])", data)
-        }
+        defined = {name for data in self._data.values() for name in _DEFINED.findall(b"\n" + data)}
         return [name for name, data in self._data.items() if defined.intersection(_DECORATORS.findall(data))]
 
     def dependents(self, modules: Sequence[str], words: set[str], done: Iterable[str]) -> list[str]:

@@ -61,13 +61,13 @@ _OPERATIONS: dict[type, Callable[[Value, Value], Value]] = {
 def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope: Scope, site: Site) -> Value:
     if isinstance(left, Instance) or (isinstance(right, Instance) and not isinstance(left, str)):
         return unmodelled(left, site, right) if isinstance(left, Instance) else unmodelled(right, site, left)
-    is_type = any(isinstance(side, External | Class | Subscript | Call) for side in (left, right))
-    if isinstance(op, ast.BitOr) and is_type and not any(isinstance(side, dict | set | int) for side in (left, right)):
+    is_type = any(isinstance(side, (External, Class, Subscript, Call)) for side in (left, right))
+    if isinstance(op, ast.BitOr) and is_type and not any(isinstance(side, (dict, set, int)) for side in (left, right)):
         return generic(UNION, (left, right), scope, site, is_operator=True)
     if isinstance(op, ast.Mod) and isinstance(left, str) and isinstance(right, Member):
         right = (right,)  # `%s` shows most members by name, so the value cannot take the member's place.
     left, right = (side.value if isinstance(side, Member) and side.is_its_value else side for side in (left, right))
-    if isinstance(op, ast.Add) and any(isinstance(side, list | tuple) for side in (left, right)):
+    if isinstance(op, ast.Add) and any(isinstance(side, (list, tuple)) for side in (left, right)):
         joined = items(left, site) + items(right, site)
         if len(joined) > MAX_SIZE:
             return too_large(site)
@@ -85,26 +85,26 @@ def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope:
         result: Value = _OPERATIONS[type(op)](left, right)
     except FAILURES:
         return Unknown(site, "raises an error")
-    if isinstance(result, str | bytes | list | tuple):
-        (step_cost.copied if isinstance(result, list | tuple) else step_cost.scanned)(len(result))
+    if isinstance(result, (str, bytes, list, tuple)):
+        (step_cost.copied if isinstance(result, (list, tuple)) else step_cost.scanned)(len(result))
     return Unknown(site) if isinstance(result, complex) else machine.branches.created(result)
 
 
 def _is_too_large(op: ast.operator, left: Value, right: Value) -> bool:
     numbers = [side for side in (left, right) if isinstance(side, int)]
-    sizes = [len(side) for side in (left, right) if isinstance(side, str | bytes | list | tuple)]
+    sizes = [len(side) for side in (left, right) if isinstance(side, (str, bytes, list, tuple))]
     if sizes:
         return (sizes[0] * numbers[0] if numbers and isinstance(op, ast.Mult) else sum(sizes)) > MAX_SIZE
-    if len(numbers) == 2 and isinstance(op, ast.Pow | ast.LShift):
+    if len(numbers) == 2 and isinstance(op, (ast.Pow, ast.LShift)):
         return numbers[1] * (numbers[0].bit_length() if isinstance(op, ast.Pow) else 1) > MAX_BITS
     return any(number.bit_length() > MAX_BITS for number in numbers)
 
 
 def compare(op: ast.cmpop, left: Value, right: Value, site: Site) -> Value:
-    if isinstance(op, ast.In | ast.NotIn):
+    if isinstance(op, (ast.In, ast.NotIn)):
         found = _contains(right, left, site)
         return found is isinstance(op, ast.In) if isinstance(found, bool) else found
-    if isinstance(op, ast.Is | ast.IsNot):
+    if isinstance(op, (ast.Is, ast.IsNot)):
         verdicts = {_is(one, other) for one in alternatives(left) for other in alternatives(right)}
         if len(verdicts) == 1 and None not in verdicts and not any(isinstance(side, Gap) for side in (left, right)):
             return verdicts.pop() is isinstance(op, ast.Is)
@@ -144,7 +144,7 @@ def _contains(container: Value, wanted: Value, site: Site) -> Value:
         return False
     if not is_key(wanted):
         return as_unknown(wanted, site)
-    if isinstance(container, list | tuple):
+    if isinstance(container, (list, tuple)):
         step_cost.searched(len(container), len(wanted) if isinstance(wanted, str) else 0)
     if wanted in container:
         entry = container[wanted] if isinstance(container, dict) else None
@@ -153,5 +153,5 @@ def _contains(container: Value, wanted: Value, site: Site) -> Value:
     if _PLAIN_KEYS.issuperset(map(type, container)):
         return False
     step_cost.visited(len(container))
-    unsure = (each for each in container if not is_key(each) and not isinstance(each, list | dict | set))
+    unsure = (each for each in container if not is_key(each) and not isinstance(each, (list, dict, set)))
     return next((as_unknown(each, site) for each in unsure), False)

@@ -44,7 +44,7 @@ def assign(machine: Machine, target: ast.expr, value: Value, scope: Scope) -> No
         operators.store_item(machine, container, key, value, site)
     elif isinstance(target, ast.Starred):
         assign(machine, target.value, value, scope)
-    elif isinstance(target, ast.Tuple | ast.List):
+    elif isinstance(target, (ast.Tuple, ast.List)):
         for part, item in zip(target.elts, _unpack(machine, target.elts, value, site), strict=True):
             assign(machine, part, item, scope)
 
@@ -80,13 +80,13 @@ def _augmented_assign(machine: Machine, node: ast.AugAssign, scope: Scope) -> No
         machine.call(machine.attribute(old, method, site), [operand], {}, site)
         return
     new = arithmetic.binary(machine, node.op, old, operand, scope, site)
-    if isinstance(old, list | set) and type(new) is type(old):
+    if isinstance(old, (list, set)) and type(new) is type(old):
         refill(machine.branches.changing(old), new)
         return
     if isinstance(new, Unknown):
         machine.branches.may_raise()
     widening.spoil(machine, old, as_unknown(old, site))
-    shared = [each for each in alternatives(old) if isinstance(each, list | set | dict)]
+    shared = [each for each in alternatives(old) if isinstance(each, (list, set, dict))]
     assign(machine, node.target, either([*shared, new], site) if shared else new, scope)
 
 
@@ -95,12 +95,12 @@ def _delete(machine: Machine, node: ast.Delete | ast.Tuple | ast.List, scope: Sc
         site = Site(target, scope.module)
         if isinstance(target, ast.Subscript):
             owner, key = machine.evaluate(target.value, scope), machine.evaluate(target.slice, scope)
-            name = "pop" if isinstance(owner, dict | list) and not isinstance(key, slice) else "__delitem__"
+            name = "pop" if isinstance(owner, (dict, list)) and not isinstance(key, slice) else "__delitem__"
             if isinstance(method := machine.attribute(owner, name, site), Unknown):
                 effects.call_on(machine, owner, name, site)
             if isinstance(machine.call(method, [key], {}, site), Unknown):
                 machine.branches.may_raise()
-        elif isinstance(target, ast.Tuple | ast.List):
+        elif isinstance(target, (ast.Tuple, ast.List)):
             _delete(machine, target, scope)
         elif isinstance(target, ast.Name):
             machine.branches.changing(scope.rebinds.get(target.id, scope).names).pop(target.id, None)

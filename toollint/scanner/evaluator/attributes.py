@@ -88,9 +88,9 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     if isinstance(owner, Unknown) and (options := [each for each in owner.options if each is not None]):
         # For `server or make_server()`, use the option that is a known server.
         options = [each for each in options if isinstance(getattr(each, "handle", each), Handle)] or options
-        if all(isinstance(each, Handle | Instance | Function | Class | Module) for each in options):
+        if all(isinstance(each, (Handle, Instance, Function, Class, Module)) for each in options):
             return either([machine.attribute(each, name, site) for each in options], site)
-        if any(isinstance(each, list | dict | set) for each in options):
+        if any(isinstance(each, (list, dict, set)) for each in options):
             return one_of([machine.attribute(each, name, site) for each in owner.options], owner, site)
     if isinstance(owner, Call) and owner.name == "pydantic.create_model" and name == "model_rebuild":
         machine.branches.changing(owner.kwargs)[Gap(site, "may follow an edit of the model")] = None
@@ -135,7 +135,7 @@ def _bound(machine: Machine, value: Value, receiver: Value, site: Site) -> Value
     if not isinstance(value, Function) or value.binding == "staticmethod":
         return value
     if value.binding == "classmethod" or value.qualname.endswith(CLASS_HOOKS):
-        return Bound(value, [receiver.cls if isinstance(receiver, Instance | Member) else receiver])
+        return Bound(value, [receiver.cls if isinstance(receiver, (Instance, Member)) else receiver])
     if isinstance(receiver, Class):
         return value
     return Bound(value, [receiver]) if value.binding == "method" else machine.call(value, [receiver], {}, site)
@@ -171,7 +171,7 @@ def may_be_converted(instance: Instance, name: str, *, by_type: bool = True) -> 
     is_default = any(same(value, each) for each in contents(default))
     if "*" in checked or (not is_default and (name in checked or any(map(_CONVERTS.fullmatch, words)))):
         return True
-    given = [value, *value] if isinstance(value, list | tuple) and len(words) > 1 else [value]
+    given = [value, *value] if isinstance(value, (list, tuple)) and len(words) > 1 else [value]
     kinds = {type(each).__name__ for each in given if isinstance(each, (str, int, float, dict, *SEQUENCES))}
     is_kept = is_default or kinds <= words or words & {"any", "literal"}
     return by_type and (not is_kept or not words.isdisjoint(("alias", "validation_alias", "alias_generator")))
@@ -246,7 +246,7 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         value = unmodelled(owner, site, value)
     if isinstance(declared, Function) and "<setter>" in declared.attrs:
         machine.call(declared.attrs["<setter>"], [owner, value], {}, site)
-    elif isinstance(owner, Function | Bound | Class | Instance):
+    elif isinstance(owner, (Function, Bound, Class, Instance)):
         machine.branches.changing(owner.attrs)[name] = value
         if isinstance(owner, Instance) and owner.handle:
             store(machine, owner.handle, name, value, site)
@@ -259,7 +259,7 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         machine.branches.changing(owner.kwargs)[name] = Unknown(site, "is set afterwards") if is_field else value
     elif isinstance(owner, Unknown) and not isinstance(owner, Undefined):
         paths = [partial(store, machine, option, name, value, site) for option in owner.options if option is not None]
-        if any(isinstance(option, Instance | Class) for option in owner.options):
+        if any(isinstance(option, (Instance, Class)) for option in owner.options):
             machine.branches.choose(paths, site)
         else:  # Only the chosen option is ever used, so it is safe to set the attribute on all of them.
             for path in paths:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from functools import partial
+from functools import cache, partial
 from itertools import compress, count, repeat
 from operator import is_not
 from typing import Any, TypeVar
@@ -46,7 +46,10 @@ class Flow(Flag):
     CONTINUE = auto()
 
 
-@dataclass
+_either_flow = cache(Flow.__or__)  # An enum's own operators are slow.
+
+
+@dataclass(eq=False, repr=False)
 class _Branch:
     created: dict[int, object] = field(default_factory=dict)
     before: _State = field(default_factory=dict)
@@ -68,6 +71,8 @@ class Branches:
         self.guards: list[Site] = []
         """The `try` and `suppress` blocks that are running, in this module and in those that import it."""
         self._changed_by_imports: set[int] = set()
+        self._undone = 0
+        """How often one of those containers has been put back."""
         self.origin = Condition()
         """The module or the explored function that is running."""
 
@@ -113,15 +118,21 @@ class Branches:
         finally:
             self.origin = saved
         changes = [(container, before, container.copy()) for container, before in branch.before.values()]
-
         self._changed_by_imports.update(branch.before)
+        checked = self._undone
 
         def redo() -> None:
-            for container, before, after in changes:
+            nonlocal checked
+            for container, before, after in changes if checked != self._undone else ():
                 if container == before:
                     refill(self.changing(container), after)
+            checked = self._undone
 
         return redo
+
+    def _put_back(self, container: Container, content: Container) -> None:
+        self._undone += id(container) in self._changed_by_imports
+        refill(container, content)
 
     @contextmanager
     def _inside(self, branch: _Branch) -> Iterator[None]:
@@ -148,7 +159,7 @@ class Branches:
         return container
 
     def changing(self, container: _T) -> _T:
-        if self._open and isinstance(container, dict | list | set):
+        if self._open and isinstance(container, (dict, list, set)):
             branch, key = self._open[-1], id(container)
             if key not in branch.created and key not in branch.before:
                 branch.before[key] = (container, _copy(container))
@@ -159,15 +170,15 @@ class Branches:
         outcomes = [self._try(path, side) for path, side in zip(paths, sides(len(paths)), strict=True)]
         flow, changed = Flow.RAISE, {}
         for path_flow, after in outcomes:
-            flow |= path_flow
-            changed.update({key: container for key, (container, _) in after.items()})
-        for key, container in changed.items():
+            flow = _either_flow(flow, path_flow)
+            changed.update(after)
+        for key, (container, _) in changed.items():
             is_scope = scope is not None and container is scope.names
             is_private = is_scope and not (scope and scope.is_captured)
             ended = (Flow.RAISE, Flow.RETURN) if is_private and flow is not Flow.RETURN else (Flow.RAISE,)
             states = [after[key][1] if key in after else container for how, after in outcomes if how not in ended]
             if states:
-                refill(self.changing(container), _merge(states, site, is_scope))
+                self._put_back(self.changing(container), _merge(states, site, is_scope))
         return flow
 
     def choose(self, paths: Sequence[Callable[[], Value]], site: Site, scope: Scope | None = None) -> Value:
@@ -202,13 +213,14 @@ class Branches:
                 states = [state[key][1] if key in state else before for state in checkpoints]
                 if len(checkpoints) == _MAX_CHECKPOINTS:
                     states.append(container)
-                refill(self.changing(container), _merge(states, site, container is scope.names))
+                self._put_back(self.changing(container), _merge(states, site, container is scope.names))
 
         return flow, rewind if checkpoints else None
 
     def may_raise(self) -> None:
         """Note the present state for each enclosing `try`."""
-        self._checkpoint(self._own)
+        if self.guards:
+            self._checkpoint(self._own)
 
     def _checkpoint(self, opened: list[_Branch]) -> None:
         for depth, branch in enumerate(opened):
@@ -232,7 +244,7 @@ class Branches:
         finally:
             self._open.pop()
             for container, before in branch.before.values():
-                refill(container, before)
+                self._put_back(container, before)
             if self._open:
                 self._open[-1].created.update(branch.created)
 

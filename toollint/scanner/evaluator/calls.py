@@ -83,7 +83,7 @@ def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, s
         return machine.branches.choose([partial(call, machine, each, args, kwargs, site) for each in options], site)
     effects.call_outside(machine, callee, [*args, *kwargs.values()], site)
     machine.branches.may_raise()
-    if isinstance(callee, Call) and len(args) == 1 and not kwargs and isinstance(args[0], Function | Bound):
+    if isinstance(callee, Call) and len(args) == 1 and not kwargs and isinstance(args[0], (Function, Bound)):
         return Call(callee.name, args, kwargs, site)
     return as_unknown(callee, site)
 
@@ -143,8 +143,10 @@ def _call_function(machine: Machine, function: Function, args: list[Value], kwar
 
 def _is_too_deep(machine: Machine, function: Function, args: list[Value]) -> bool:
     """Limit the depth of calls. Recursion over known data, such as a schema, will end, so it may go deeper."""
-    data = [each for each in args if not isinstance(each, Instance | Class)]
-    if data and all(isinstance(each, SCALARS) or (isinstance(each, dict | list) and not gap_in(each)) for each in data):
+    data = [each for each in args if not isinstance(each, (Instance, Class))]
+    if data and all(
+        isinstance(each, SCALARS) or (isinstance(each, (dict, list)) and not gap_in(each)) for each in data
+    ):
         return len(machine.stack) >= 2 * MAX_CALL_DEPTH
     return len(machine.stack) >= MAX_CALL_DEPTH or sum(each.node is function.node for each in machine.stack) > 5
 
@@ -153,7 +155,7 @@ def _side_budget(machine: Machine, function: Function, arguments: list[Value]) -
     """Return a call's budget. It is small if an argument is unknown, unless the call may build a tool or object."""
     is_futile = any(isinstance(each, Unknown) for each in arguments) or isinstance(function.node, ast.AsyncFunctionDef)
     may_build = function.qualname.endswith("__init__") or any(
-        isinstance(each, Function | Bound) or _is_framework_object(each) for each in arguments
+        isinstance(each, (Function, Bound)) or _is_framework_object(each) for each in arguments
     )
     return MAX_SIDE_STEPS // 30 if is_futile and not may_build and machine.stack else MAX_SIDE_STEPS
 
@@ -203,16 +205,16 @@ def _run(machine: Machine, function: Function, scope: Scope, site: Site) -> Valu
     return results[0] if len(results) == 1 else either(results, site)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _is_generator(node: ast.FunctionDef | ast.AsyncFunctionDef, module: Module) -> bool:
     lines = module.lines[node.lineno - 1 : node.end_lineno]
-    return any("yield" in line for line in lines) and _yields(node)
+    return "yield" in "".join(lines) and _yields(node)
 
 
 def _yields(node: ast.AST) -> bool:
     return any(
-        isinstance(child, ast.Yield | ast.YieldFrom)
-        or (not isinstance(child, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda) and _yields(child))
+        isinstance(child, (ast.Yield, ast.YieldFrom))
+        or (not isinstance(child, (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)) and _yields(child))
         for child in ast.iter_child_nodes(node)
     )
 
@@ -243,7 +245,7 @@ def _bind(machine: Machine, function: Function, args: list[Value], given: Keywor
 def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywords, site: Site) -> Value:
     if cls.is_enum:
         members = [each for each in cls.attrs.values() if isinstance(each, Member)]
-        matching = (each for each in members if args and isinstance(args[0], str | int) and each.value == args[0])
+        matching = (each for each in members if args and isinstance(args[0], (str, int)) and each.value == args[0])
         return next(matching, Unknown(site))
     if "typing.TypedDict" in cls.external_bases:
         return call(machine, External("builtins.dict"), args, kwargs, site)

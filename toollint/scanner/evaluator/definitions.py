@@ -77,11 +77,11 @@ def annotation(machine: Machine, node: ast.expr, scope: Scope, *, is_late: bool 
     site = Site(node, scope.module)
     parts: list[ast.AST] = [node]
     for part in parts:
-        parts += () if isinstance(part, ast.Name | ast.Constant) else ast.iter_child_nodes(part)
+        parts += () if isinstance(part, (ast.Name, ast.Constant)) else ast.iter_child_nodes(part)
     used = {part.id: machine.look_up(part.id, scope, site, is_lazy=True) for part in parts if type(part) is ast.Name}
     names = {name: value for name, value in used.items() if not isinstance(value, Undefined)}
     # Most annotations are never read, so one that no later edit can change is left until it is.
-    is_fixed = all(isinstance(each, External | Deferred) for each in names.values()) and ast.Call not in map(
+    is_fixed = all(isinstance(each, (External, Deferred)) for each in names.values()) and ast.Call not in map(
         type, parts
     )
     if not is_fixed and not is_late and len(names) == len(used):
@@ -204,12 +204,12 @@ def _is_replaced(machine: Machine, name: str, scope: Scope) -> bool:
 def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any, scope: Scope) -> Value:
     for decorator, expression in reversed(list(zip(decorators, node.decorator_list, strict=True))):
         result = machine.call(decorator, [value], {}, Site(expression, scope.module))
-        name = decorator.name if isinstance(decorator, External | Call) else ""
-        if not (isinstance(result, Call | Unknown) if name else isinstance(result, Unknown) and not result.options):
+        name = decorator.name if isinstance(decorator, (External, Call)) else ""
+        if not (isinstance(result, (Call, Unknown)) if name else isinstance(result, Unknown) and not result.options):
             value = result
         elif isinstance(value, Class):
             value.decorators.append(decorator if name else result)
-        elif isinstance(value, Function | Bound):
+        elif isinstance(value, (Function, Bound)):
             if name and isinstance(value, Function):
                 value.attrs["__decorators__"] = [*value.decorators, decorator]
             if not _is_trusted(machine, name, getattr(expression, "func", expression), scope):
@@ -224,7 +224,7 @@ def _decorate(machine: Machine, value: Value, decorators: list[Value], node: Any
 def _is_trusted(machine: Machine, name: str, callee: ast.expr, scope: Scope) -> bool:
     """Tell whether a decorator is known to keep the signature, as a server's own `prompt` and `resource` do."""
     path = callee.value if isinstance(callee, ast.Attribute) else None
-    owner = machine.evaluate(path, scope) if isinstance(path, ast.Name | ast.Attribute) else None
+    owner = machine.evaluate(path, scope) if isinstance(path, (ast.Name, ast.Attribute)) else None
     is_servers = isinstance(getattr(owner, "handle", owner), Handle)
     return is_servers or name.partition(".")[0] in _TRANSPARENT or machine.host.knows(name)
 
@@ -233,7 +233,7 @@ def _make_members(cls: Class) -> None:
     last = 0
     by_value: dict[object, Member] = {}
     for name, value in cls.attrs.items():
-        if name.startswith("_") or isinstance(value, Function | Class):
+        if name.startswith("_") or isinstance(value, (Function, Class)):
             continue
         if isinstance(value, Call) and value.name == "enum.auto":
             value = name.lower() if "enum.StrEnum" in cls.external_bases else last + 1
@@ -243,6 +243,6 @@ def _make_members(cls: Class) -> None:
         if cls.defines("__new__"):
             value = Unknown(cls.site, "makes its own values")
         # A second name for a value is an alias of the first.
-        key = value if isinstance(value, str | int) else object()
+        key = value if isinstance(value, (str, int)) else object()
         cls.attrs[name] = by_value.setdefault(key, Member(cls, name, value))
     effects.escape(cls.machine, [cls.find("__new__"), cls.find("__init__")], Unknown(cls.site))

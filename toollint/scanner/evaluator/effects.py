@@ -66,7 +66,7 @@ UNFOLLOWED = "may change what it is given, and the scan does not follow it"
 
 
 def is_pure(machine: Machine, callee: Value, method: str = "") -> bool:
-    if isinstance(callee, External | Call):
+    if isinstance(callee, (External, Call)):
         return bool(_PURE.fullmatch(callee.name)) or machine.host.is_framework(callee.name) or method in _READERS
     return method in _READERS
 
@@ -139,7 +139,7 @@ def escape(machine: Machine, values: Iterable[Value], cause: Unknown, *, is_dire
             continue
         seen[key] = value
         step_cost.visited(4)
-        if isinstance(value, Function | Bound):
+        if isinstance(value, (Function, Bound)):
             # What an inner call may change is spoilt only once: a large package has thousands of them.
             if is_direct or key not in machine.spoilt_calls:
                 machine.spoilt_calls[key] = value
@@ -210,13 +210,18 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
     uses = uses_of(node)
     step_cost.visited(2 * (len(uses.assigned) + len(uses.mutated) + len(uses.calls)))
 
-    def named(paths: Iterable[Path], *, loads: bool = True, edits: bool = False) -> list[Value]:
+    def named(paths: tuple[Path, ...], *, loads: bool = True, edits: bool = False) -> list[Value]:
         found: list[Value] = []
-        for name, *steps in uses.with_aliases(paths):
-            if (MADE in steps and not edits) or steps[-1:] == [COPY]:
+        for path in uses.with_aliases(paths):
+            if (MADE in path and not edits) or path[-1] == COPY or not (name := path[0]):
                 continue
-            values = [given.get(name) if name in uses.local else scope.holder(name).get(name)]
-            for step in (*steps, None):
+            start = given.get(name) if name in uses.local else scope.holder(name).get(name)
+            if start is None or (isinstance(start, Unknown) and not start.options and len(path) > 1 and not edits):
+                continue
+            values: list[Value] = [start]
+            for step in (*path[1:], None):
+                if not values:
+                    break
                 # Loading a module only to see what its functions do would make most scans read every file.
                 values = [force(each) if loads else each for each in values]
                 values = [each for value in values for each in alternatives(value) if not isinstance(each, SCALARS)]
@@ -230,22 +235,22 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
     for *owner, name in uses.assigned:
         if not owner and name not in uses.local:
             widen_entry(machine, scope.holder(name), name, cause)
-        for each in named([tuple(owner)], edits=True) if owner else ():
+        for each in named((tuple(owner),), edits=True) if owner else ():
             if isinstance(each, Call) or (isinstance(each, Function) and name.startswith("__")):
                 yield _edited(machine, each, cause)
-            if isinstance(each, Instance | Class | Function | Module):
+            if isinstance(each, (Instance, Class, Function, Module)):
                 machine.branches.changing(namespace(each)).setdefault(name, Unknown(cause.site, cause.reason))
                 widen_entry(machine, namespace(each), name, cause)
-    yield from named(uses.mutated, edits=True)
+    yield from named(tuple(uses.mutated), edits=True)
     for path, arguments in uses.calls:
-        if path[1:] and path[-1] in _READERS and not named([path], loads=False):
+        if path[1:] and path[-1] in _READERS and not named((path,), loads=False):
             continue
         values = {key: named(paths, loads=False) for key, paths in arguments}
         has_any = any(isinstance(each, (Instance, *_CONTAINERS)) for found in values.values() for each in found)
-        for callee in named([path], loads=has_any) or [
+        for callee in named((path,), loads=has_any) or [
             External(".".join(("builtins", *path))) if path[0] in BUILTINS else None
         ]:
-            if isinstance(callee, Function | Bound | Class):
+            if isinstance(callee, (Function, Bound, Class)):
                 passed = {key: Unknown(cause.site, options=tuple(found)) for key, found in values.items()}
                 keywords: Keywords = {key: passed.pop(key) for key in values if isinstance(key, str)}
                 yield Bound(callee, list(passed.values()), keywords)
@@ -253,7 +258,7 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
                 if path[-1].strip("_") in ("setattr", "delattr"):
                     yield from (_edited(machine, each, cause) for each in values.get(0, ()))
                 yield from (each for found in values.values() for each in found)
-                receivers = named([path[:-1]], loads=path[-1] in MUTATORS) if path[1:] else []
+                receivers = named((path[:-1],), loads=path[-1] in MUTATORS) if path[1:] else []
                 yield from (each for each in receivers if isinstance(each, _CONTAINERS))
 
 
@@ -265,7 +270,7 @@ def _parts(value: Value, step: str) -> Iterable[Value]:
         return value.values() if isinstance(value, dict) else value if isinstance(value, SEQUENCES) else ()
     if isinstance(value, External):
         return [External(f"{value.name}.{step}")]
-    if not isinstance(value, Instance | Class | Function | Module):
+    if not isinstance(value, (Instance, Class, Function, Module)):
         return ()
     cls = value.cls if isinstance(value, Instance) else value
     if step in (names := namespace(value)) and not isinstance(value, Class):

@@ -138,7 +138,7 @@ def _unary(machine: Machine, node: ast.UnaryOp, scope: Scope) -> Value:
     value = machine.evaluate(node.operand, scope)
     if isinstance(node.op, ast.Not) and (verdict := operators.truth(value)) is not None:
         return not verdict
-    if isinstance(value, int | float) and isinstance(node.op, ast.USub | ast.UAdd):
+    if isinstance(value, (int, float)) and isinstance(node.op, (ast.USub, ast.UAdd)):
         return -value if isinstance(node.op, ast.USub) else +value
     effects.run_hooks([value], site := Site(node, scope.module))
     return as_unknown(value, site)

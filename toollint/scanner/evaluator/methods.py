@@ -64,12 +64,12 @@ def _on_plain_data(machine: Machine, owner: Value, name: str, args: list[Value],
     # Arguments of the wrong type raise here as they would in the scanned code.
     plain: list[Any] = [each.value if isinstance(each, Member) and each.is_its_value else each for each in args]
     numbers = [each for each in [*plain, *kwargs.values()] if isinstance(each, int)]
-    if isinstance(owner, str | bytes):
+    if isinstance(owner, (str, bytes)):
         if name in ("encode", "decode") and not _is_plain_codec(*plain, **kwargs):
             return Unknown(site)
         if name in _SLOW_SEARCHES:
             step_cost.searched(
-                len(owner), sum(len(each) for each in (*plain, *kwargs.values()) if isinstance(each, str | bytes))
+                len(owner), sum(len(each) for each in (*plain, *kwargs.values()) if isinstance(each, (str, bytes)))
             )
         growth = owner.count(plain[0]) * len(plain[1]) if name == "replace" else max(numbers, default=0)
         if growth * (len(owner) if name == "expandtabs" else 1) > MAX_SIZE:
@@ -141,7 +141,7 @@ def _view(name: str, key: Value, value: Value, site: Site) -> Value:
 
 
 def _of_sequence(machine: Machine, owner: Value, name: str, args: list[Value], site: Site) -> Value:
-    if isinstance(owner, list | set) and name in ("append", "extend", "add", "update"):
+    if isinstance(owner, (list, set)) and name in ("append", "extend", "add", "update"):
         added = args[:1] if name in ("append", "add") else [each for arg in args for each in operators.items(arg, site)]
         if len(owner) + len(added) > MAX_SIZE:
             added = [gap(too_large(site), site)]

@@ -103,19 +103,21 @@ class Modules:
                 found.add(name)
                 pending.append(name.rpartition(".")[0])
                 pending += self._written_imports(self.tree(name).body, Module(name, self.files.get(name)).package)
-                pending += re.findall(r"""["'](\w+[\w.]*)[:"']""", self._parsed[name][1])
+                pending += re.findall(r"""["'](\w[\w.]*)[:"']""", self._parsed[name][1])
         return found
 
     def _written_imports(self, body: list[ast.stmt], package: str) -> Iterator[str]:
-        for node in body:
+        nodes: list[ast.AST] = [*body]
+        for node in nodes:
             if isinstance(node, ast.Import):
                 yield from (alias.name for alias in node.names)
             elif isinstance(node, ast.ImportFrom):
                 source = absolute_name(node.module, node.level, package)
                 yield from (source, *(f"{source}.{alias.name}" for alias in node.names))
                 yield from (name for name, _ in self.children(source)) if node.names[0].name == "*" else ()
-            for part in ("body", "orelse", "finalbody", "handlers", "cases"):
-                yield from self._written_imports(inner, package) if (inner := getattr(node, part, None)) else ()
+            elif hasattr(node, "body") or isinstance(node, ast.Match):
+                for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+                    nodes += getattr(node, part, ())
 
     def load(self, machine: Machine, name: str) -> Module:
         if name in self.loaded:
@@ -164,7 +166,7 @@ class Modules:
             if name in self._fallible:
                 self._may_fail(machine, None)
         ways, route = self.imports[name].ways, machine.branches.route
-        if is_first or (route not in ways and (len(ways) < _MAX_WAYS or len(route) == 1)):
+        if is_first or ((len(ways) < _MAX_WAYS or len(route) == 1) and route not in ways):
             ways.insert(0 if is_first else len(ways), route)
         return self.loaded[name]
 
@@ -312,6 +314,6 @@ def absolute_name(name: str | None, level: int, package: str) -> str:
 
 def _exports(module: Module, name: str) -> bool:
     listed = module.scope.names.get("__all__")
-    if isinstance(listed, list | tuple) and all(isinstance(each, str) for each in listed):
+    if isinstance(listed, (list, tuple)) and all(isinstance(each, str) for each in listed):
         return name in listed
     return not name.startswith("_")

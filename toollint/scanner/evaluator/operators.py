@@ -60,7 +60,7 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Unknown):
         verdicts = {truth(option) for option in value.options} if not isinstance(value, Gap) else set()
         return verdicts.pop() if len(verdicts) == 1 else None
-    if isinstance(value, Instance | Member) and value.cls.defines("__len__", "__bool__"):
+    if isinstance(value, (Instance, Member)) and value.cls.defines("__len__", "__bool__"):
         effects.run_hooks([value], value.cls.site)
         return None
     if isinstance(value, Member) and (value.is_its_value or any("Flag" in each for each in value.cls.external_bases)):
@@ -70,7 +70,7 @@ def truth(value: Value) -> bool | None:
     if isinstance(value, Call) and value.name.rpartition(".")[2][:1].isupper() and not value.args:
         # A class called with keywords alone is taken to be a record, which is truthy.
         return truth(value.kwargs) or None
-    return None if isinstance(value, External | Call) else True
+    return None if isinstance(value, (External, Call)) else True
 
 
 def items(value: Value, site: Site) -> list[Value]:
@@ -83,7 +83,7 @@ def items(value: Value, site: Site) -> list[Value]:
         step_cost.copied(len(value))
         was_used, value.is_used = value.is_used, True
         return [maybe(each, Unknown(site, "reads an iterator again"), site) if was_used else each for each in value]
-    if isinstance(value, list | tuple | str):
+    if isinstance(value, (list, tuple, str)):
         (step_cost.visited if isinstance(value, str) else step_cost.copied)(len(value))
         return list(value)
     if isinstance(value, dict):
@@ -92,7 +92,7 @@ def items(value: Value, site: Site) -> list[Value]:
             gap(each, site, (key,)) if isinstance(each, Gap) and not isinstance(key, Gap) else key
             for key, each in value.items()
         ]
-    if isinstance(value, set | frozenset):
+    if isinstance(value, (set, frozenset)):
         step_cost.visited(2 * len(value))
         ordered = sorted(
             value, key=lambda each: repr(each) if isinstance(each, SCALARS) else getattr(each, "qualname", "")
@@ -139,13 +139,13 @@ def _is_named_tuple(value: Value) -> bool:
 
 def is_key(value: Value) -> bool:
     """Tell whether it is certain which entry of a dict or set a value names."""
-    if isinstance(value, tuple | frozenset) and MISSING in leaves(value):
+    if isinstance(value, (tuple, frozenset)) and MISSING in leaves(value):
         return False
     return type(value) is str or _is_hashable(value)
 
 
 def _is_hashable(value: Value) -> bool:
-    if isinstance(value, tuple | frozenset):
+    if isinstance(value, (tuple, frozenset)):
         return all(map(_is_hashable, value))
     if isinstance(value, External):
         return value.is_definition
@@ -156,7 +156,7 @@ def _is_hashable(value: Value) -> bool:
             and not value.cls.defines("__eq__")
             and not any(each.decorators for each in value.cls.own_lineage)
         )
-    return not isinstance(value, list | dict | set | slice | Unknown | Call)
+    return not isinstance(value, (list, dict, set, slice, Unknown, Call))
 
 
 def to_set(values: list[Value], site: Site) -> set[Value]:
@@ -176,7 +176,7 @@ def update(target: dict[Value, Value], source: Value, site: Site) -> dict[Value,
     step_cost.visited(2 * len(pairs))
     for pair in pairs:
         for each in alternatives(pair):
-            if isinstance(each, tuple | list) and len(each) == 2 and (isinstance(pair, Gap) or each is pair):
+            if isinstance(each, (tuple, list)) and len(each) == 2 and (isinstance(pair, Gap) or each is pair):
                 _put(target, each[0], maybe(each[1], pair, site) if isinstance(pair, Gap) else each[1], site)
             else:
                 _put(target, as_unknown(source if isinstance(source, Unknown) else pair, site), Unknown(site), site)
@@ -262,7 +262,7 @@ def item(machine: Machine, owner: Value, key: Value, scope: Scope, site: Site) -
         return machine.call(owner.find("__class_getitem__"), [owner, key], {}, site)
     if isinstance(owner, Class) and owner.is_enum and isinstance(key, str):
         return machine.attribute(owner, key, site)
-    if isinstance(owner, External | Class | Subscript) or (isinstance(owner, Call) and "alias" in owner.name.lower()):
+    if isinstance(owner, (External, Class, Subscript)) or (isinstance(owner, Call) and "alias" in owner.name.lower()):
         if owner == External("os.environ"):
             return Unknown(site, "is read from the environment")
         if owner == External("sys.modules") and isinstance(key, str) and key in machine.modules:
@@ -279,9 +279,9 @@ def item(machine: Machine, owner: Value, key: Value, scope: Scope, site: Site) -
         return value
     if isinstance(owner, Unknown) and owner.options and not isinstance(key, slice):
         return one_of([item(machine, each, key, scope, site) for each in owner.options], owner, site)
-    if isinstance(owner, list | tuple) and (doubt := key if isinstance(key, Unknown) else gap_in(owner)):
+    if isinstance(owner, (list, tuple)) and (doubt := key if isinstance(key, Unknown) else gap_in(owner)):
         return as_unknown(doubt, site) if isinstance(key, slice) else one_of(list(owner), doubt, site)
-    if isinstance(owner, str | list | tuple) and isinstance(key, int | slice):
+    if isinstance(owner, (str, list, tuple)) and isinstance(key, (int, slice)):
         with suppress(*FAILURES):
             part = Lazy(owner[key]) if isinstance(owner, Lazy) and isinstance(key, slice) else owner[key]
             if not isinstance(key, slice):

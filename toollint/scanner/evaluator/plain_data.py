@@ -75,7 +75,7 @@ def why_not_data(value: Value, site: Site) -> Unknown | None:
 def checked(result: Value, site: Site) -> Value:
     """Return a computed value, or an `Unknown` if it is too large, and charge its size to the step budget."""
     if isinstance(result, _SIZED):
-        (step_cost.scanned if isinstance(result, str | bytes) else step_cost.visited)(len(result))
+        (step_cost.scanned if isinstance(result, (str, bytes)) else step_cost.visited)(len(result))
         return too_large(site) if len(result) > MAX_SIZE else result
     return too_large(site) if isinstance(result, int) and result.bit_length() > MAX_BITS else result
 

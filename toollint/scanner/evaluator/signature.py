@@ -85,7 +85,7 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
         return Unknown(site, "is wrapped too many times")
     if isinstance(target, Unknown) and target.options:
         return _common([read_signature(machine, each, site, depth + 1) for each in target.options], target)
-    if isinstance(target, Function | Instance) and "__wrapped__" in target.attrs:
+    if isinstance(target, (Function, Instance)) and "__wrapped__" in target.attrs:
         inner = read_signature(machine, target.attrs["__wrapped__"], site, depth + 1)
     elif isinstance(target, Instance) and not target.cls.defines("__signature__", "__wrapped__", "__getattr__"):
         inner = read_signature(machine, machine.attribute(target, "__call__", site), site, depth + 1)

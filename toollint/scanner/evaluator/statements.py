@@ -53,7 +53,7 @@ def run_block(machine: Machine, body: list[ast.stmt], scope: Scope) -> Flow:
     for index, node in enumerate(body):
         machine.tick()
         flow = HANDLERS.get(type(node), _not_followed)(machine, node, scope)
-        if flow is None or flow.value == Flow.NEXT.value:
+        if flow is None or flow is Flow.NEXT:
             if isinstance(node, ast.If) and index + 1 < len(body):
                 machine.reached.add(body[index + 1])
             continue
@@ -110,7 +110,7 @@ def _if(machine: Machine, node: ast.If, scope: Scope) -> Flow:
     return run_block(machine, node.body if verdict else node.orelse, scope)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _is_constant(test: ast.expr) -> bool:
     return all(part.id.isupper() for part in ast.walk(test) if isinstance(part, ast.Name))
 
@@ -239,7 +239,7 @@ def _try(machine: Machine, node: ast.Try, scope: Scope) -> Flow:
     return flow | (final & ~Flow.NEXT) if Flow.NEXT in final else final
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _goes_on(handler: ast.ExceptHandler) -> bool:
     """Tell whether the program carries on after an error that this handler catches."""
     last, caught = handler.body[-1], ast.unparse(handler.type) if handler.type else ""
@@ -270,7 +270,7 @@ def _guarded(
     if ended is Flow.RAISE and len(handlers) == 1:
         return recover(handlers[0])
     # Assume that an import succeeds, as does making a library's object, and ignore any stub that a handler gives.
-    imports = (each for each in node.body if isinstance(each, ast.Import | ast.ImportFrom))
+    imports = (each for each in node.body if isinstance(each, (ast.Import, ast.ImportFrom)))
     imported = {alias.asname or alias.name for each in imports for alias in each.names}
     kept = {
         name: value
@@ -287,7 +287,7 @@ def _guarded(
 
 def _is_own(value: Value) -> bool:
     cls = value.cls if isinstance(value, Instance) else value
-    return isinstance(value, Function | Bound) or (isinstance(cls, Class) and cls.is_closed)
+    return isinstance(value, (Function, Bound)) or (isinstance(cls, Class) and cls.is_closed)
 
 
 def _assert(machine: Machine, node: ast.Assert, scope: Scope) -> None:

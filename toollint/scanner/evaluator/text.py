@@ -80,7 +80,7 @@ def _why_unprintable(value: Value, site: Site) -> Unknown | None:
     pending = [value]
     while pending:
         item = pending.pop()
-        if isinstance(item, Member) or (isinstance(item, set | frozenset) and len(item) > 1):
+        if isinstance(item, Member) or (isinstance(item, (set, frozenset)) and len(item) > 1):
             return Unknown(site)
-        pending += item.values() if isinstance(item, dict) else item if isinstance(item, list | tuple) else ()
+        pending += item.values() if isinstance(item, dict) else item if isinstance(item, (list, tuple)) else ()
     return None

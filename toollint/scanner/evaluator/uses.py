@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from toollint.scanner.evaluator.parsing import walk
+
 MUTATORS = frozenset(
     {"add", "append", "extend", "insert", "setdefault", "update", "reverse", "sort"}
     | {"clear", "discard", "pop", "popitem", "remove", "__setitem__", "__delitem__", "__iadd__", "__imul__", "__ior__"}
@@ -19,7 +21,7 @@ Path = tuple[str, ...]
 _Arguments = tuple[tuple[int | str, tuple[Path, ...]], ...]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Uses:
     """Dicts serve as sets that keep their order, so that each scan takes the same steps."""
 
@@ -29,21 +31,26 @@ class Uses:
     calls: dict[tuple[Path, _Arguments], None] = field(default_factory=dict)
     aliases: dict[str, list[Path]] = field(default_factory=dict)
     local: set[str] = field(default_factory=set)
+    _expanded: dict[tuple[Path, ...], list[Path]] = field(default_factory=dict)
 
-    def with_aliases(self, paths: Iterable[Path]) -> list[Path]:
+    def with_aliases(self, paths: tuple[Path, ...]) -> list[Path]:
         """Add what each path may stand for, as `t.x` stands for `TOOLS[].x` after `for t in TOOLS`."""
-        found = list(paths)
-        for name, *rest in found:
-            if name in self.aliases and len(found) < 32:
-                found += {(*each, *rest): None for each in self.aliases[name] if (*each, *rest) not in found}
-        return found
+        if paths not in self._expanded:
+            found = self._expanded[paths] = list(paths)
+            for path in found:
+                if path[0] in self.aliases and len(found) < 32:
+                    known, longer = set(found), dict.fromkeys([each + path[1:] for each in self.aliases[path[0]]])
+                    found += [each for each in longer if each not in known]
+        return self._expanded[paths]
 
 
 @lru_cache(maxsize=4096)
 def uses_of(*roots: ast.AST) -> Uses:
     uses, only_changed, shared = Uses(), set(), set()
-    for node in (each for root in roots for each in ast.walk(root)):
-        if isinstance(node, ast.Name | ast.Attribute):
+    for node in (each for root in roots for each in walk(root)):
+        if isinstance(node, ast.Constant):
+            continue
+        if isinstance(node, (ast.Name, ast.Attribute)):
             if not isinstance(node.ctx, ast.Load):
                 uses.assigned |= dict.fromkeys(_paths(node))
             elif node not in only_changed:
@@ -55,10 +62,10 @@ def uses_of(*roots: ast.AST) -> Uses:
             given += enumerate(node.args)
             arguments = tuple((key, _paths(each)) for key, each in given)
             uses.calls |= dict.fromkeys((path, arguments) for path in _paths(node.func))
-        elif isinstance(node, ast.Assign | ast.AnnAssign | ast.NamedExpr) and node.value:
+        elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.NamedExpr)) and node.value:
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 _note_alias(uses, target, _paths(node.value))
-        elif isinstance(node, ast.For | ast.AsyncFor | ast.comprehension):
+        elif isinstance(node, (ast.For, ast.AsyncFor, ast.comprehension)):
             # A call such as `d.items()` or `enumerate(x)` hands out the items of its receiver or its arguments.
             call = node.iter if isinstance(node.iter, ast.Call) else None
             sources = [getattr(call.func, "value", call), *call.args] if call else [node.iter]
@@ -71,11 +78,11 @@ def uses_of(*roots: ast.AST) -> Uses:
             uses.mutated |= dict.fromkeys(_paths(node.value))
         elif isinstance(node, ast.Expr) and isinstance(method := getattr(node.value, "func", None), ast.Attribute):
             only_changed.update([method.value] if method.attr in ("add", "append", "extend") else [])
-        elif isinstance(node, ast.Global | ast.Nonlocal):
+        elif isinstance(node, (ast.Global, ast.Nonlocal)):
             shared.update(node.names)
         elif isinstance(node, ast.arg):
             uses.local.add(node.arg)
-    is_function = isinstance(roots[0], ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda)
+    is_function = isinstance(roots[0], (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda))
     uses.local = {*uses.local, *(path[0] for path in uses.assigned if not path[1:])} - shared if is_function else set()
     return uses
 
@@ -93,9 +100,9 @@ def _paths(node: ast.AST) -> tuple[Path, ...]:
         return ((node.id,),)
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("get", "pop", "setdefault"):
         return tuple((*path[:-1], ITEM) for path in _paths(node.func))
-    if isinstance(node, ast.Attribute | ast.Subscript | ast.Starred):
-        return tuple((*path, getattr(node, "attr", ITEM)) for path in _paths(node.value))
-    if isinstance(node, ast.IfExp | ast.BoolOp):
+    if isinstance(node, (ast.Attribute, ast.Subscript, ast.Starred)):
+        return tuple([(*path, getattr(node, "attr", ITEM)) for path in _paths(node.value)])
+    if isinstance(node, (ast.IfExp, ast.BoolOp)):
         parts = node.values if isinstance(node, ast.BoolOp) else [node.body, node.orelse]
         return tuple(path for each in parts for path in _paths(each))
     if isinstance(node, ast.Call):

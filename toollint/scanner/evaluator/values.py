@@ -67,8 +67,9 @@ class Module:
     @cached_property
     def aliases(self) -> list[tuple[str, str]]:
         """Each `from ... import name as alias`, even in a function that has not run."""
-        imports = re.findall(r"(?m)^[ \t]*from \S+ import (\([^)]*|.*)", self.text) if " as " in self.text else []
-        return re.findall(r"\b(\w+) as (\w+)", normalize("NFKC", re.sub(r"#.*", "", "\n".join(imports))))
+        imports = re.findall(r"\n[ \t]*from \S+ import (\([^)]*|.*)", f"\n{self.text}") if " as " in self.text else []
+        text = re.sub(r"#.*", "", "\n".join(each for each in imports if " as " in each))
+        return re.findall(r"\b(\w+) as (\w+)", normalize("NFKC", text))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -368,7 +369,7 @@ class Member:
         return not {"builtins.str", "builtins.int", "enum.StrEnum", "enum.IntEnum"}.isdisjoint(self.cls.external_bases)
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (self.is_its_value and isinstance(other, str | int) and self.value == other)
+        return self is other or (self.is_its_value and isinstance(other, (str, int)) and self.value == other)
 
     def __hash__(self) -> int:
         return hash(self.value) if isinstance(self.value, SCALARS) else id(self)
@@ -420,7 +421,7 @@ def either(values: Sequence[Value], site: Site) -> Value:
     """Return the value if these are all the same, or else an `Unknown` that has them as its options."""
     options = [option for value in values for option in alternatives(value)]
     step_cost.visited(len(options))
-    distinct = list({_identity(option): option for option in options}.values())
+    distinct = list(dict(zip(map(_identity, options), options, strict=True)).values())
     if len(distinct) > MAX_OPTIONS:
         distinct[MAX_OPTIONS - 1 :] = [Unknown(site)]
     if len(distinct) == 1 and not any(isinstance(value, Unknown) for value in values):

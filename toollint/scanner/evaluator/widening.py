@@ -41,9 +41,9 @@ def spoil(machine: Machine, value: Value, cause: Unknown) -> None:
     """Mark a container or an object as uncertain: it may have gained, lost or changed any item or attribute."""
     site = cause.site
     for container in alternatives(value):
-        if isinstance(container, Instance | Class | Module):
+        if isinstance(container, (Instance, Class, Module)):
             _spoil_attributes(machine, container, cause)
-        if not isinstance(container, dict | list | set):
+        if not isinstance(container, (dict, list, set)):
             continue
         step_cost.visited(len(container))
         content: Container
@@ -98,8 +98,8 @@ def before_any_turn(machine: Machine, loop: Sequence[ast.AST], scope: Scope, cau
             continue
         names = scope.holder(path[0])
         for name in path[:-1]:
-            names = namespace(owner) if isinstance(owner := names.get(name), Instance | Class | Function) else {}
-        if path in uses.mutated and not isinstance(changed := names.get(path[-1]), Instance | Class | Module):
+            names = namespace(owner) if isinstance(owner := names.get(name), (Instance, Class, Function)) else {}
+        if path in uses.mutated and not isinstance(changed := names.get(path[-1]), (Instance, Class, Module)):
             spoil(machine, changed, cause)
         if path in uses.assigned:
             widen_entry(machine, names, path[-1], cause)

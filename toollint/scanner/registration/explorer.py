@@ -77,7 +77,7 @@ class Explorer:
             machine.branches.origin = origin
             for part in filter(None, target.split(".")):
                 callee = machine.attribute(callee, part, site)
-            self._call(callee if isinstance(callee, Bound | Function) else None, site, keep_defaults=True)
+            self._call(callee if isinstance(callee, (Bound, Function)) else None, site, keep_defaults=True)
 
     def _ask_at_start(self, toolset: Toolset) -> None:
         """Ask a handler while all is as the script left it, unless a lifespan is still to run."""
@@ -117,6 +117,8 @@ class Explorer:
     def _note_names(self, module: Module) -> None:
         registry, relevance = self._host.registry, self._host.relevance
         for name, value in module.scope.names.items():
+            if isinstance(value, (Function, str)):
+                continue  # Most names are these.
             for each in alternatives(value):
                 each = origin(each.function if isinstance(each, Bound) else each)
                 holds = each.attrs.values() if isinstance(each, Instance) else ()
@@ -172,7 +174,7 @@ class Explorer:
         name = function.qualname.rpartition(".")[2]
         if name != "__init__":
             callee = self._machine.attribute(receiver, name, function.site) if type(receiver) is Instance else function
-            self._call(callee if isinstance(callee, Bound | Function) else None, function.site)
+            self._call(callee if isinstance(callee, (Bound, Function)) else None, function.site)
 
     def _ask_handlers(self, only: Function | Toolset | None = None) -> bool:
         """Call each low-level server's `list_tools` handler, only once, since a handler may change its tools."""

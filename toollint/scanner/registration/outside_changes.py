@@ -55,10 +55,11 @@ def note_changes(registry: Registry) -> None:
                 toolset.change(site)
         toolset.changes += _unfollowed_uses(toolset, registry.framework_calls) if record.is_mcp else ()
     # Where a decorator returns the function, some versions return a tool object, whose edits the walk has missed.
+    targets = {id(draft.target) for draft in registry.drafts if draft.framework.name == "fastmcp"}
     edited = {
         module.scope.names.get(name)
         for module in machine.modules.loaded.values()
-        if any(each.name == "fastmcp" for each in registry.frameworks)
+        if not targets.isdisjoint(map(id, module.scope.names.values()))
         for name in _EDITED.findall(module.text)
         if isinstance(module.scope.names.get(name), Function)
     }
