@@ -77,7 +77,8 @@ class EvalReport:
                 levels.append(_level_of(len(wrong), len(picks)))
                 yield Observation("wrong_arguments", levels[-1], message, (tool,), wrong[0].query.text)
         # With one or two messages for each tool, no tool can reach an error of its own.
-        if "error" not in levels and (count := len(score.judged) - score.well_argued) > max(score.well_argued, 2):
+        count = len(score.judged) - score.well_argued
+        if "error" not in levels and _level_of(count, len(score.judged)) == "error":
             message = f"{_share(count, len(score.judged))} of all right picks had wrong arguments"
             yield Observation("wrong_arguments", "error", message)
 
