@@ -148,14 +148,16 @@ LINTING = (
     "--baseline= --no-baseline --write-baseline"
 )
 MEASURING = (
-    "SOURCES... -m/--model= -g/--generator= --queries= --overrides/--no-overrides -y/--yes --timeout= --run-config="
+    "SOURCES... -m/--model= -g/--generator= --queries= --pick= --overrides/--no-overrides -y/--yes"
+    " --timeout= --run-config="
 )
 COMMANDS = {
     "": f"--src= {LINTING} --threshold= --timeout= --run-config= --version",
     "init": "[PROJECT] --url=",
     "validate": f"[PROJECTS...] --refresh {LINTING} --fix --diff",
     "capture": "[PROJECT] --python= --check",
-    "check": f"[SOURCES...] --stdin {LINTING} --fix --diff --threshold= --timeout= --run-config=",
+    "check": f"[SOURCES...] --stdin {LINTING} --fix --diff --threshold= --timeout= --run-config="
+    " -m/--model= -g/--generator= -y/--yes --overrides/--no-overrides",
     "export": "SOURCES... --to=contract|mcp|openai|openai-responses|anthropic|gemini|bedrock|openai-strict"
     "|openai-responses-strict|anthropic-strict|markdown|mcpb --into= --check --strict --toolset= --profile= --only="
     " --overrides --prefix-repeated --timeout= --run-config=",
@@ -176,7 +178,7 @@ SETTINGS = {
     "tool-budget token-budget tool-token-budget severity strict baseline compatible-with threshold embedder "
     "allowed-overlaps capture",
     EvalSettings: "model generator generator-fallbacks model-options language queries-per-tool contrast-pairs "
-    "queries-per-contrast concurrency requests-per-minute system-prompt state-dir overrides-file prices",
+    "queries-per-contrast concurrency requests-per-minute max-tools system-prompt state-dir overrides-file prices",
 }
 
 
