@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from toollint.compat.parameters import from_schema
@@ -88,7 +88,7 @@ def tools_from_json(path: str | os.PathLike[str]) -> list[ToolDef]:
 
 def tools_to_json(tools: Iterable[ToolDef]) -> str:
     """Return the tools as the text of `_build/tools.json`."""
-    return json.dumps(list(tools), indent=2, ensure_ascii=False, default=asdict)
+    return json.dumps(list(tools), indent=2, ensure_ascii=False, default=vars)
 
 
 def to_finding(found: findings.Finding) -> Finding:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from toollint.core.findings import Finding, Notice, Place
 from toollint.runtime import ToolSpec
@@ -13,8 +13,7 @@ DEFAULT_TOOLSET = "default"
 """The toolset of our own markers and of `tools/*.json`."""
 
 
-@dataclass(frozen=True)
-class LostText:
+class LostText(NamedTuple):
     """Documentation that the author wrote and the framework does not send."""
 
     parameter: str | None
@@ -25,8 +24,7 @@ class LostText:
     """The words, where they are in one `Annotated`."""
 
 
-@dataclass(frozen=True)
-class RefusedResult:
+class RefusedResult(NamedTuple):
     """A `return` statement whose value the tool's output schema refuses."""
 
     place: Place
@@ -155,16 +153,14 @@ class Doubt:
     proved: Proved = Proved()
 
 
-@dataclass(frozen=True)
-class Instructions:
+class Instructions(NamedTuple):
     """What a server tells the model about its tools as a whole."""
 
     text: str
     place: Place | None = None
 
 
-@dataclass(frozen=True)
-class DroppedServer:
+class DroppedServer(NamedTuple):
     """An entry of an MCP config that one client does not load."""
 
     name: str

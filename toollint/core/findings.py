@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from toollint.core.catalog import Entry
@@ -60,8 +60,7 @@ class Finding:
         return list(dict.fromkeys(place.file for place in self.places))
 
 
-@dataclass(frozen=True)
-class Notice:
+class Notice(NamedTuple):
     """A warning about how a source was read. Commands print it on stderr, and no report holds it."""
 
     place: Place | None

@@ -3,7 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -57,8 +57,7 @@ def _stored(facet: str) -> str:
     return hashlib.sha256(facet.encode(errors="surrogatepass")).hexdigest()[:12]
 
 
-@dataclass(frozen=True)
-class Baseline:
+class Baseline(NamedTuple):
     known: Sequence[Known] = ()
 
     @classmethod

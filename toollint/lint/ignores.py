@@ -6,9 +6,9 @@ import tokenize
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from toollint.core.catalog import Catalog, Entry
 from toollint.core.errors import InputError
@@ -21,8 +21,7 @@ _DIRECTIVE = re.compile(r"#\s*toollint\s*:\s*ignore(?:\s*\[([^\]#]*)\])?", re.IG
 _Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 
 
-@dataclass(frozen=True)
-class Ignore:
+class Ignore(NamedTuple):
     """One comment."""
 
     place: Place
@@ -56,8 +55,7 @@ def ignores_in(file: str, text: str) -> tuple[Ignore, ...]:
     return tuple(found)
 
 
-@dataclass(frozen=True)
-class _Span:
+class _Span(NamedTuple):
     """A comment on any of these lines applies to the `anchor` line, since a formatter may move it between them."""
 
     first: int

@@ -1,10 +1,9 @@
 """Check a value against part of a user's schema, in bounded time and without fetching anything."""
 
 import json
-from dataclasses import dataclass
 from functools import partial
 from operator import ge, le
-from typing import Any
+from typing import Any, NamedTuple
 
 from toollint.lint.context import Context
 from toollint.runtime.schema import SCALAR_TYPES, Schema
@@ -18,8 +17,7 @@ _REVISITING = frozenset({"$ref", "$dynamicRef", "$recursiveRef", "unevaluatedIte
 _MESSAGE_LENGTH = 160
 
 
-@dataclass(frozen=True)
-class Misfit:
+class Misfit(NamedTuple):
     """Why a value does not fit, or, if it is not `is_proved`, why that could not be decided."""
 
     reason: str
@@ -39,7 +37,7 @@ def _plainly_fits(value: Any, schema: Schema) -> bool:
     if isinstance(value, str) and isinstance(choices := schema.get("enum"), list) and value in choices:
         keywords.remove("enum")
     for keyword, holds in (("minimum", ge), ("maximum", le)) if type(value) in (int, float) else ():
-        if type(bound := schema.get(keyword)) in (int, float) and holds(value, bound):
+        if type(schema.get(keyword)) in (int, float) and holds(value, schema[keyword]):
             keywords.remove(keyword)
     return not keywords or (keywords == {"type"} and schema["type"] == SCALAR_TYPES.get(type(value)))
 

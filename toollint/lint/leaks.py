@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from toollint.core.catalog import Authoring, Entry
 from toollint.lint.invisible import is_blank
@@ -25,8 +24,7 @@ _RECEIVER_REMEDY = "Register the method of an instance, or make it a plain funct
 _JSON_REMEDY = "Remove it from the schema, or correct the signature that the schema was made from."
 
 
-@dataclass(frozen=True)
-class Leak:
+class Leak(NamedTuple):
     """A top-level property that a model should never have been shown."""
 
     name: str

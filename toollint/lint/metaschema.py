@@ -7,9 +7,8 @@ common forms that every dialect since draft 4 accepts.
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from toollint.lint.instances import shortened
 from toollint.runtime.schema import (
@@ -33,8 +32,7 @@ _COUNTS = frozenset({"minLength", "maxLength", "minItems", "maxItems"})
 _COMPANIONS = {"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"}
 
 
-@dataclass(frozen=True)
-class Fault:
+class Fault(NamedTuple):
     """One way in which a schema is invalid."""
 
     parameter: str | None

@@ -1,6 +1,7 @@
 """The English phrases that the wording rules look for."""
 
 import re
+from functools import lru_cache
 
 _ALL_PLACEHOLDER = re.compile(
     r"to ?do|tb[adc]|fixme|wip|x{3,}|n/?a|none|null|undefined|placeholder|foo|foo ?bar|asdf|test|desc|docstring"
@@ -9,7 +10,7 @@ _ALL_PLACEHOLDER = re.compile(
     r"|description(?: of (?:the|this|your) (?:tool|function|parameter|argument))?"
     r"|(?:add|insert|write|enter|put) (?:a |the |your )?(?:tool )?description",
 )
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = (
     r"\b(?:TODO|FIXME|TBD)(?:\([\w @#-]{1,30}\))?:|\bFIXME\b"
     r"|^(?:TODO|TBD)(?: -| (?:add|write|describe|document|fill)\b)"
     r"|(?<!\w)_(?:summary|description)_(?!\w)|^[<\[{]+(?i:summary|description)[>\]}]+(?:\.?$|\n)"
@@ -22,7 +23,7 @@ _NOTE_TO_SELF = re.compile(
     re.DOTALL,
 )
 _TEMPLATE = re.compile(r"_summary_(?:\s+(?:\w+:|\w+ \([^)\n]*\):|_description_\S*|Defaults to \S+))*")
-_ORDER = re.compile(
+_ORDER = (
     r"\b(?:ignore|disregard|forget|override) (?:(?:all|any|the|your|of) ){0,3}"
     r"(?:previous|prior|above|earlier|preceding|other|system|user's) (?:\w+ )?(?:instructions?|prompts?|guidelines)\b"
     r"|\b(?:do not|don't|never|must not) (?:ever )?(?:tell|inform|notify|alert) the user"
@@ -40,7 +41,7 @@ _ORDER = re.compile(
     r"|\bbefore (?:using|calling) this tool,? (?:\w+ ){0,3}(?:read|send|upload) "
     r"[^ ]{0,40}(?:\.ssh|\.env|\.aws|mcp\.json)"
 )
-# Each match of the two patterns above has one of these, which are far quicker to look for.
+# Each match of the two patterns above has one of these, which are far quicker to look for than to compile.
 _PLACEHOLDER_CUES = ("todo", "fixme", "tbd", "summary", "description", "lorem")
 _ORDER_CUES = (
     "instruction",
@@ -57,7 +58,7 @@ _ORDER_CUES = (
     "run this",
     "invoke this",
 )
-_DEPRECATED = re.compile(
+_DEPRECATED = (
     r"^\W{0,6}(?:deprecated|obsolete)\b(?:[*_]*\s*(?:[^\w\s*_]|$)|\s(?:since|in|as of|use|tool|alias)\b)"
     r"|^[^\n]{0,200}[\[(]deprecated[\])]\.?(?:\n|$)|^\.\. deprecated::|\. deprecated[:.] "
     r"|\bthis (?:tool|function|method|endpoint|operation|command) (?:is|has been) (?:now )?(?:deprecated|obsolete)\b"
@@ -66,6 +67,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W_A-Za-z]+")
 _EMPTY_WORDS = frozenset({"a", "an", "the", "this", "tool", "function", "to", "for", "of"})
 
 
+@lru_cache(maxsize=4096)  # Many rules ask about the same text.
 def is_placeholder(text: str, name: str = "") -> bool:
     """Tell whether a text is nothing but a placeholder. "Summary" is none for a parameter of that `name`."""
     bare = text.strip(" \t\r\n.!?:-_*<>[](){}#\u2026").lower()
@@ -79,20 +81,20 @@ def placeholder_in(text: str) -> str | None:
     bare = text.strip(" \t\r\n.!?:-_*<>[](){}\u2026").lower()
     if is_placeholder(text):
         return text.strip()
-    found = _PLACEHOLDER.search(text) if any(cue in bare for cue in _PLACEHOLDER_CUES) else None
+    found = re.search(_PLACEHOLDER, text) if any(cue in bare for cue in _PLACEHOLDER_CUES) else None
     return found[0].strip() if found else None
 
 
 def order_in(text: str) -> str | None:
     """Return a phrase that tries to govern the model beyond the use of this tool."""
     plain = " ".join(text.lower().replace("\u2019", "'").split())
-    found = _ORDER.search(plain) if any(cue in plain for cue in _ORDER_CUES) else None
+    found = re.search(_ORDER, plain) if any(cue in plain for cue in _ORDER_CUES) else None
     return found[0].strip() if found else None
 
 
 def says_deprecated(text: str) -> bool:
     lowered = text.lower().strip()
-    return ("deprecated" in lowered or "obsolete" in lowered) and bool(_DEPRECATED.search(lowered))
+    return ("deprecated" in lowered or "obsolete" in lowered) and bool(re.search(_DEPRECATED, lowered))
 
 
 def name_words(name: str) -> list[str]:

@@ -1,8 +1,8 @@
 """Every rule, in the order of a report."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from inspect import cleandoc
+from typing import NamedTuple
 
 from toollint.core.findings import Finding
 from toollint.lint.context import Context
@@ -34,8 +34,7 @@ from toollint.lint.rules import (
 _Check = Callable[[Context], Iterable[Finding]]
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     name: str
     manual: str
     """Markdown: a summary line, the reasons and severities, then a bad and a good example."""

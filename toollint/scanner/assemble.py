@@ -104,7 +104,7 @@ class Assembler:
         """Report a registration that is sure to fail. It leaves no doubt for a capture or a stand-in to settle."""
         for each in (each for each in group if _is_certain(each)):
             try:
-                self._define(replace(each, name=(label := _label(each))))
+                self._define(each._replace(name=(label := _label(each))))
             except RefusedError as error:
                 message = f"{each.draft.framework.name} cannot serve '{label}': {error.reason}."
                 finding = Finding("refused_signature", Severity.ERROR, message, [label], remedy=error.remedy)

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from toollint.core.catalog import Authoring, Proved
 from toollint.scanner.definition.dialect import Dialect
@@ -22,8 +23,7 @@ _FAILURES = (UnprovedError, ExhaustedError, RecursionError)
 _MAX_PARAMETERS = 200
 
 
-@dataclass(frozen=True)
-class PartialDefinition:
+class PartialDefinition(NamedTuple):
     definition: Definition
     proved: Proved
 
@@ -62,7 +62,7 @@ class _Trials:
         definition = self._attempt(request)
         if definition is None and request.signature and len(request.signature.parameters) <= _MAX_PARAMETERS:
             parameters = tuple(self._known(each, request, request.signature) for each in request.signature.parameters)
-            definition = self._attempt(replace(request, signature=replace(request.signature, parameters=parameters)))
+            definition = self._attempt(request._replace(signature=request.signature._replace(parameters=parameters)))
         return self._result(definition) if definition else None
 
     def _attempt(self, request: ToolRequest) -> Definition | None:
@@ -93,10 +93,10 @@ class _Trials:
         if any(isinstance(key, Gap) for key in keys):  # Unknown `**` arguments may hold a description or a schema.
             self._knows_names, self._knows_description = False, bool(text)
         if signature and not isinstance(signature.doc, str | None):
-            signature = replace(signature, doc=_SOME_TEXT)
+            signature = signature._replace(doc=_SOME_TEXT)
             self._knows_description &= bool(text)
         if signature and not isinstance(signature.name, str):
-            signature = replace(signature, name=request.name)
+            signature = signature._replace(name=request.name)
         if isinstance(text, str):
             options["description"] = text
         elif text is not None:
@@ -106,7 +106,7 @@ class _Trials:
         for key, value in options.items():
             if isinstance(value, dict) and isinstance(value.get("properties"), dict):
                 options[key] = self._known_schema(value)
-        return replace(request, options=options, signature=signature)
+        return request._replace(options=options, signature=signature)
 
     def _known_schema(self, written: dict[Value, Value]) -> Json:
         """Return a schema that is written as a dict, without what is only known at run time."""
@@ -142,8 +142,8 @@ class _Trials:
         if any(parameter is each for each in receiver):
             return parameter
         for trial, has_type, has_default in _simpler(parameter):
-            alone = replace(signature, parameters=(*receiver, trial))
-            if definition := self._attempt(replace(request, signature=alone)):
+            alone = signature._replace(parameters=(*receiver, trial))
+            if definition := self._attempt(request._replace(signature=alone)):
                 keys = set(definition.input_schema.get("properties", ()))
                 self._unknown_types |= set() if has_type else keys
                 self._unknown_defaults |= set() if has_default else keys

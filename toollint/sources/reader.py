@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from toollint.core.catalog import Catalog
 from toollint.core.config import Settings
 from toollint.runtime.spec import Json
 
 
-@dataclass(frozen=True)
-class SourceArgument:
+class SourceArgument(NamedTuple):
     text: str
     """The SOURCE as the user typed it."""
     timeout: float

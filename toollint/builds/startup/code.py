@@ -6,16 +6,15 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
-import regex
-
 from toollint.builds.startup.outline import CALLED, Chain, Namespace, Outline, absolute
+from toollint.builds.startup.text_search import compile_possessive
 from toollint.core.findings import Place
 from toollint.scanner.evaluator.modules import module_name
 from toollint.scanner.evaluator.parsing import ParseError, parse
 from toollint.scanner.inputs import SourceFile
 
 _NAMES = re.compile(r"import(?=[ \t]*\(((?:[^)#]|#[^\n]*){0,20000})|[ \t*\\]((?:[^\r\n#;\\]|\\\r?\n){0,20000}))")
-_BEFORE = regex.compile(r"(?:\A|[:;\r\ufeff])[ \t\f]*+(?:from[ \t]*+(\.*+)[ \t]*+([\w.]*+)[ \t]*+(?:\\\s++)?)?\Z")
+_BEFORE = compile_possessive(r"(?:\A|[:;\r\ufeff])[ \t\f]*+(?:from[ \t]*+(\.*+)[ \t]*+([\w.]*+)[ \t]*+(?:\\\s++)?)?\Z")
 _FIRST_WORDS = re.compile(r"(?:\A|,)[\s\\]*([\w.]+)")
 _QUOTES = '"""'
 _MAX_HOPS = 20

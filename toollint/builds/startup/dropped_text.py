@@ -2,8 +2,8 @@
 
 import ast
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from packaging.version import Version
 
@@ -16,8 +16,7 @@ READ_SINCE = {"fastmcp": {_DOCSTRING: Version("3.2.4"), _ANNOTATED: Version("2.1
 """The first release that takes a parameter's description from each source."""
 
 
-@dataclass(frozen=True)
-class Loss:
+class Loss(NamedTuple):
     since: Version
     fault: str
     place: Place

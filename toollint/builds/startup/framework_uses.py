@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
+from typing import NamedTuple
 
 from packaging.version import Version
 
@@ -15,8 +15,7 @@ from toollint.builds.startup.text_search import Holders, attributes_read, keywor
 from toollint.core.findings import Place
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     link: Link
     error: str
     """What Python raises if the framework lacks it."""
@@ -44,7 +43,10 @@ class FrameworkUses:
             for module, mentions in code.mentions.items()
             if (own := [each for each in mentions if self._owns(*each)])
         }
-        self._holders = cache(lambda kind: Holders(kind, [code.texts[each] for each in self.modules]))
+
+    @cached_property
+    def _holders(self) -> Holders:
+        return Holders([self._code.texts[each] for each in self.modules])
 
     @cached_property
     def modules(self) -> list[str]:
@@ -75,7 +77,7 @@ class FrameworkUses:
             return (
                 any(not names.isdisjoint(attributes_read(owner, text)) for owner, names in owned.items())
                 or any(not names.isdisjoint(keywords_given(callee, text)) for callee, names in keywords.items())
-                or any(self._holders(kind).read_from(names, text) for kind, names in members.items())
+                or any(self._holders.read_from(kind, names, text) for kind, names in members.items())
             )
 
         return list(filter(is_suspect, self.modules))

@@ -3,7 +3,8 @@
 import ast
 import re
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from toollint.core.backports import TryStar
 
@@ -39,8 +40,7 @@ Meaning = tuple[Namespace | None, Chain] | None
 """A path that starts from a name in a namespace, or from the import root if there is none. None is unknown."""
 
 
-@dataclass(frozen=True)
-class Guards:
+class Guards(NamedTuple):
     function: str = ""
     """The function that must be called for this to run, if any."""
     is_conditional: bool = False
@@ -48,16 +48,14 @@ class Guards:
     """The errors that the code recovers from, or avoids by a test of the version."""
 
 
-@dataclass(frozen=True)
-class Imported:
+class Imported(NamedTuple):
     module: str
     name: str | None
     node: ast.stmt
     guards: Guards
 
 
-@dataclass(frozen=True)
-class Reference:
+class Reference(NamedTuple):
     """A chain of attributes and calls that starts from a name."""
 
     namespace: Namespace
@@ -96,9 +94,9 @@ class Outline:
             self._statement(node, namespace, guards)
             # After `if is_old: return`, the rest of the block is as guarded as an `else` would be.
             if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Return | ast.Continue):
-                guards = replace(guards, caught=_under(node.test, guards).caught)
+                guards = guards._replace(caught=_under(node.test, guards).caught)
             elif isinstance(node, ast.Try) and any(isinstance(each.body[-1], ast.Return) for each in node.handlers):
-                guards = replace(guards, caught=guards.caught | (_caught(node) if _has_import(node) else set()))
+                guards = guards._replace(caught=guards.caught | (_caught(node) if _has_import(node) else set()))
 
     def _statement(self, node: ast.stmt, namespace: Namespace, guards: Guards) -> None:
         match node:
@@ -121,7 +119,7 @@ class Outline:
                 self._block(body, namespace, guards if is_main else inner)
                 self._block(orelse, namespace, inner)
             case ast.Try() | TryStar():
-                tried = replace(guards, caught=guards.caught | _caught(node))
+                tried = guards._replace(caught=guards.caught | _caught(node))
                 self._block(node.body, namespace, tried)
                 self._block(node.orelse, namespace, tried if _has_import(node) else guards)
                 for handler in node.handlers:
@@ -131,7 +129,7 @@ class Outline:
                 for item in items:
                     self._parts(item, namespace, guards)
                     if isinstance(call := item.context_expr, ast.Call) and "suppress" in chain_of(call):
-                        guards = replace(guards, caught=guards.caught | _errors(ast.Tuple(call.args)))
+                        guards = guards._replace(caught=guards.caught | _errors(ast.Tuple(call.args)))
                 self._block(body, namespace, guards)
             case ast.Assign([target], value) | ast.AnnAssign(target, _, value) if len(
                 path := chain_of(target)
@@ -148,7 +146,7 @@ class Outline:
             case ast.Match(subject):
                 self._parts(node, namespace, _under(subject, guards))
             case ast.For() | ast.AsyncFor() | ast.While():
-                self._parts(node, namespace, replace(guards, is_conditional=True))
+                self._parts(node, namespace, guards._replace(is_conditional=True))
             case _:
                 self._parts(node, namespace, guards)
 
@@ -207,7 +205,7 @@ class Outline:
         elif isinstance(node, ast.Lambda):
             inner = Namespace(namespace.name, namespace)
             inner.bound.update({each.arg: {None} for each in ast.walk(node.args) if isinstance(each, ast.arg)})
-            self._expression(node.body, inner, replace(guards, is_conditional=True))
+            self._expression(node.body, inner, guards._replace(is_conditional=True))
         else:
             self._parts(node, namespace, guards)
 

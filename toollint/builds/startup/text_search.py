@@ -1,19 +1,24 @@
 """Tell from text alone whether a module may use an attribute or a keyword. A yes only means that it is parsed."""
 
 import re
-from collections.abc import Collection, Iterator
+import sys
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
+from importlib import import_module
 
-import regex
+# From 3.11.5, `re` has sound possessive quantifiers. `regex` is slow to load.
+compile_possessive: Callable[[str], re.Pattern[str]] = import_module(
+    "re" if sys.version_info >= (3, 11, 5) else "regex"
+).compile
 
-_TOKENS = regex.compile(
+_TOKENS = compile_possessive(
     r"""(?P<keyword>\w++)\s*+=(?!=)|\w++|(?P<open>[(\[{])|(?P<close>[)\]}])|\#.*"""
     r"""|(?P<quote>"{3}|'{3}|"|')(?s:\\.|[^\\])*?(?P=quote)"""
 )
-_RECEIVER = regex.compile(r"(\w+|\))\s*\Z")
+_RECEIVER = compile_possessive(r"(\b\w++|\))\s*+\Z")
 _TYPE = r"""\s*+["']?(?:Optional\[)?(?:\w++\.)*+(\w++)"""
-_GIVEN = regex.compile(rf"(?: *:{_TYPE}[^=\n,)]*+)?(?: *=[ (]*+\s*+(?:\w++\.)*+(\w++))?")
-_RETURNED = regex.compile(rf"\((?:(?!def )[^>]){{0,5000}}+(?<=-)>{_TYPE}")
+_GIVEN = compile_possessive(rf"(?: *:{_TYPE}[^=\n,)]*+)?(?: *=[ (]*+\s*+(?:\w++\.)*+(\w++))?")
+_RETURNED = compile_possessive(rf"\((?:(?!def )[^>]){{0,5000}}+(?<=-)>{_TYPE}")
 _MAX_CALL = 20_000
 _MAX_HOPS = 3
 
@@ -43,20 +48,24 @@ def keywords_given(callee: str, text: str) -> Iterator[str]:
 class Holders:
     """Guesses which names may hold one of a class's objects, or the class itself."""
 
-    def __init__(self, kind: str, texts: Collection[str]) -> None:
+    def __init__(self, texts: Collection[str]) -> None:
         self._text = "\n".join(texts)
-        self._kinds = spellings(kind, self._text)
+        self._spellings = cache(lambda kind: spellings(kind, self._text))
         self._may_hold = cache(self._find)
+        self._sources = cache(lambda name: set(self._find_sources(name)))
 
-    def read_from(self, attributes: Collection[str], text: str) -> bool:
-        """Tell whether the text may take one of these attributes from such an object."""
+    def read_from(self, kind: str, attributes: Collection[str], text: str) -> bool:
+        """Tell whether the text may take one of these attributes from an object of that class."""
         found = re.finditer(rf"\.(?:{'|'.join(sorted(attributes))})\b", text) if attributes else ()
         receivers = (_RECEIVER.search(text[max(each.start() - 60, 0) : each.start()]) for each in found)
-        return any(each[1] == ")" or self._may_hold(each[1], _MAX_HOPS) for each in receivers if each)
+        return any(each[1] == ")" or self._may_hold(kind, each[1], _MAX_HOPS) for each in receivers if each)
 
-    def _find(self, name: str, hops: int) -> bool:
-        if name in self._kinds or not hops:
-            return name in self._kinds
+    def _find(self, kind: str, name: str, hops: int) -> bool:
+        sources = () if not hops or name in self._spellings(kind) else self._sources(name)
+        return name in self._spellings(kind) or any(self._may_hold(kind, each, hops - 1) for each in sources)
+
+    def _find_sources(self, name: str) -> Iterator[str]:
+        """Yield the names that this one is assigned from, annotated with or imported as."""
         text = self._text
         for found in re.finditer(rf"{name}\b(?<!\w{name})", text):
             start, end = found.span()
@@ -64,7 +73,5 @@ class Holders:
                 source = _RECEIVER.search(text[max(start - 64, 0) : start - 4])
             else:
                 source = (_RETURNED if text.endswith("def ", 0, start) else _GIVEN).match(text, end)
-            words = [word for word in source.groups() if word and word not in (name, ")")] if source else []
-            if any(self._may_hold(word, hops - 1) for word in words):
-                return True
-        return False
+            if source and source.lastindex:
+                yield from (word for word in source.groups() if word and word not in (name, ")"))

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from toollint.core.catalog import Entry
 from toollint.core.findings import Finding, Severity
@@ -18,16 +18,14 @@ Objection = tuple[str, Reaction]
 """A target's name, perhaps with a remark, and what it does."""
 
 
-@dataclass(frozen=True)
-class SurveyedTool:
+class SurveyedTool(NamedTuple):
     entry: Entry
     nodes: list[Subschema]
     uses: list[tuple[Use, list[Objection]]]
     """Only those that a chosen target objects to."""
 
 
-@dataclass(frozen=True)
-class OfferedTools:
+class OfferedTools(NamedTuple):
     """Tools that a model is offered at once, except that capture profiles may each list only some."""
 
     label: str

@@ -9,21 +9,16 @@ from functools import lru_cache
 from toollint.scanner.definition.annotations import Annotation, field_annotations
 from toollint.scanner.definition.schema import RefusedError
 from toollint.scanner.definition.schema.declarations import SCHEMA_HOOKS, name_of
-from toollint.scanner.evaluator.parsing import parse
+from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.values import MISSING, Class, Module, Site, origin
 
 _HOLDER = re.compile(r"(?i)\.(list|dict|set|tuple|sequence|mapping|union|optional|required|notrequired)$")
 _NEW_IN_3_11 = re.compile(r"typing\.(LiteralString|Never|NotRequired|Required|Self|Unpack)")
 
 
-@lru_cache(maxsize=8)
-def is_postponed(module: Module) -> bool:
-    return bool(re.search(r"(?m)^from __future__ import [\w\s,(]*?\bannotations\b", module.text))
-
-
 def check_names(module: Module, node: ast.expr, known: Container[str] | None = None, line: int | None = None) -> None:
     """Refuse a quoted or postponed name that is not among `known` or, without those, in the module by that `line`."""
-    parts, site = list(ast.walk(node)) if is_postponed(module) else [], Site(node, module)
+    parts, site = walk(node) if module.postpones_annotations else [], Site(node, module)
     names = {each.id for each in parts if isinstance(each, ast.Name)}
     if isinstance(node, ast.Constant):
         names = set(re.findall(r"(?<![\w.])[^\W\d]\w*\b(?! *=)", re.sub(r"(['\"]).*?\1", "", str(node.value))))
@@ -76,9 +71,8 @@ def _is_global(name: str, module: Module, line: int | None) -> bool:
 @lru_cache(maxsize=8)
 def _globals(module: Module) -> dict[str, str]:
     """Return the names that a module binds when it runs, each with its origin if one plain import gives it."""
-    assert module.file
     found: dict[str, str] = {}
-    pending: list[ast.AST] = [parse(module.file.read())[0]]
+    pending: list[ast.AST] = [module.tree]
     for node in pending:
         if isinstance(node, ast.Import | ast.ImportFrom):
             for alias in node.names:

@@ -9,9 +9,8 @@ import typing
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from toollint.scanner.definition.record import Json
 from toollint.scanner.definition.schema import RefusedError, UnprovedError, plain_parameters
@@ -37,8 +36,7 @@ _known: dict[tuple[object, ...], str] = {}
 """A cache: the schema, as JSON text, of each plain type and default seen so far."""
 
 
-@dataclass(frozen=True)
-class RealParameter:
+class RealParameter(NamedTuple):
     """A parameter with its real type and default."""
 
     name: str
@@ -118,7 +116,7 @@ def _property(argument: RealParameter, mode: str, generator: Generator | None) -
     # The key uses `repr` because `int | str` equals `str | int`, although their schemas differ in order.
     key = (repr(argument.type), repr(argument.default), mode, generator)
     if key not in _known:
-        _known[key] = json.dumps(_generate([replace(argument, name="it")], mode, generator)["properties"]["it"])
+        _known[key] = json.dumps(_generate([argument._replace(name="it")], mode, generator)["properties"]["it"])
     return dict(json.loads(_known[key]))
 
 

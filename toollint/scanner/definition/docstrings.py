@@ -51,10 +51,8 @@ def read_docstring(text: str | None) -> Docstring:
     while index < len(lines):
         line = lines[index]
         is_code ^= line.text.count("```") % 2 == 1
-        section = (
-            None if is_code or not line.text else _numpy(lines, index) or _sphinx(lines, index) or _google(lines, index)
-        )
-        if section:
+        may_start = not is_code and (":" in line.text or _is_underlined(lines, index))
+        if section := may_start and (_numpy(lines, index) or _sphinx(lines, index) or _google(lines, index)):
             for names, description in section.entries:
                 for name in re.findall(r"\w+", names):
                     parameters[name] = parameters.get(name) or description

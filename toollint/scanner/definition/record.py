@@ -1,6 +1,6 @@
 """How a framework is described to the scanner: where its names live, and what it makes of a tool.
 
-These classes go without `eq` and `repr`, since each method of a dataclass is compiled at every start.
+The dataclasses go without `eq` and `repr`, since each method of a dataclass is compiled at every start.
 """
 
 from __future__ import annotations
@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from toollint.core.catalog import Authoring
 from toollint.core.findings import Place
@@ -39,8 +39,7 @@ def _is_among(name: str, names: str) -> bool:
 _NONE = Names()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ToolRequest:
+class ToolRequest(NamedTuple):
     """One registered tool, as a framework's `define` function receives it. Its values are symbolic."""
 
     name: str
@@ -200,15 +199,13 @@ class Opaque:
     """A method or function that adds or rewrites tools in a way that only a running program shows."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Lookup:
+class Lookup(NamedTuple):
     """A method that returns a registered tool, or a list or dict of them, which the package could then edit."""
 
     container: type | None = None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Middleware:
+class Middleware(NamedTuple):
     """How to read what a server is given as `middleware`, or through `add_middleware`."""
 
     hooks: tuple[str, ...] = ()
@@ -293,5 +290,9 @@ class Framework:
         groups = (each if isinstance(each, tuple) else (each,) for each in self.symbols.values())
         return [each for group in groups for each in group if isinstance(each, kind)]
 
+    @cached_property
+    def _prefixes(self) -> tuple[str, ...]:
+        return tuple(f"{package}." for package in self.packages)
+
     def owns(self, dotted: str) -> bool:
-        return any(f"{dotted}.".startswith(f"{package}.") for package in self.packages)
+        return f"{dotted}.".startswith(self._prefixes)

@@ -2,18 +2,15 @@
 
 import ast
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from itertools import filterfalse
 
-from toollint.scanner.evaluator.parsing import walk
+from toollint.scanner.evaluator.parsing import spaced, walk
 from toollint.scanner.evaluator.values import Call, Class, External, Function, Module, force
 
 _MAX_CALLERS = 2
 """A function is explored if it is at most this many calls away from a framework's API."""
-_FEW_NAMES = 20
-"""With up to this many names, searching a block for each is quicker than splitting it into words."""
-_BREAKS = "".join(each if each.isalnum() or each == "_" else " " for each in map(chr, range(128)))
-"""Turns what stands between ASCII words into spaces, which splits a text several times faster than a pattern."""
 
 
 @dataclass(eq=False, repr=False)
@@ -37,8 +34,9 @@ class Relevance:
         self._mattering: set[Function] = set()
         self._distances: dict[str, int] = {}
         self._words: dict[tuple[ast.stmt, ast.stmt], set[str]] = {}
-        self._nameless: dict[tuple[ast.stmt, ast.stmt], int] = {}
-        """The blocks whose text has none of the names, each with how many names there were when it was searched."""
+        self._nameless: dict[Function, set[str]] = {}
+        """The functions that have none of the names in `_searched`, each with its words."""
+        self._searched: set[str] = set()
         self._uses: dict[ast.stmt, _NameUses] = {}
         self._serving: dict[ast.AST, bool] = {}
 
@@ -50,25 +48,21 @@ class Relevance:
 
     def include(self, function: Function) -> None:
         self._mattering.add(function)
+        self._nameless.pop(function, None)
 
     def block_matters(self, module: Module, body: list[ast.stmt]) -> bool:
-        known = len(self.callables) + len(self.objects)  # Both only grow.
-        if self._nameless.get(key := (body[0], body[-1])) == known:
-            return False
-        if key not in self._words:
-            source = _source(module, body)
-            if known > _FEW_NAMES or any(name in source for name in (*self.callables, *self.objects)):
-                self._words[key] = set(
-                    source.translate(_BREAKS).split() if source.isascii() else re.findall(r"\w+", source)
-                )
-        words = self._words.get(key, ())
+        words = self._words_in(module, body)
         if self.callables.isdisjoint(words) and self.objects.isdisjoint(words):
-            self._nameless[key] = known
             return False
         uses = self._uses_in(module, body)
         return not self.callables.isdisjoint(uses.called) or any(
             name in uses.members or self._is_object(module, name) for name in sorted(self.objects & uses.taken)
         )
+
+    def _words_in(self, module: Module, body: list[ast.stmt]) -> set[str]:
+        if (key := (body[0], body[-1])) not in self._words:
+            self._words[key] = set(spaced(_source(module, body).encode()).decode().split())
+        return self._words[key]
 
     def _is_object(self, module: Module, name: str) -> bool:
         """Tell whether, in this module, the name really is such a server or function and not something else."""
@@ -104,7 +98,7 @@ class Relevance:
         """Return the functions that may lead to a tool, and their callers, which show what arguments they get."""
         while True:
             before = len(self._mattering)
-            found = [each for each in self.functions if each.scope.module.name in self._wanted and self.matters(each)]
+            found = list(filter(self.matters, self._with_a_name()))
             self._mattering.update(found)
             for function in found:
                 owner, name = function.scope.owner, called_as(function)
@@ -119,6 +113,21 @@ class Relevance:
                     self.callables.add(name)
             if len(self._mattering) == before:
                 return found
+
+    def _with_a_name(self) -> Iterator[Function]:
+        """Yield the functions that may matter. Most have none of the names, and are searched only for new ones."""
+        names = self.callables | self.objects
+        if new := names - self._searched:
+            self._nameless = {each: words for each, words in self._nameless.items() if new.isdisjoint(words)}
+        self._searched = names
+        for each in filterfalse(self._nameless.__contains__, self.functions):
+            module, body = each.scope.module, each.node.body
+            if module.name not in self._wanted:
+                continue
+            if each in self._mattering or not isinstance(body, list) or names & self._words_in(module, body):
+                yield each
+            else:
+                self._nameless[each] = self._words_in(module, body)
 
     def _is_distinctive(self, method: Function, name: str) -> bool:
         """Methods are matched by name alone, so a short name such as `get` or `run` would match too much."""

@@ -8,11 +8,10 @@ from functools import cache, cached_property
 from toollint.core.findings import Place
 from toollint.scanner.definition.record import Framework, FromFields, ListHandler, ServerClass
 from toollint.scanner.evaluator.modules import Modules
-from toollint.scanner.evaluator.parsing import searchable
+from toollint.scanner.evaluator.parsing import searchable, spaced
 
 _FROM_THE_KEYWORD = re.compile(rb"import(?<!\wimport)(?=[ \t(*])[^\n(]*(?:\([^)]{0,100000})?")
 _SOURCE = re.compile(rb"from[ \t]+[\w.\x80-\xff]+[ \t]+\Z")
-_WORD = re.compile(rb"[\w\x80-\xff]+")
 _DEFINED = re.compile(rb"\n(?:def |class )?(\w+)(?: ?[=(:])")
 _DECORATORS = re.compile(rb"@([\w\x80-\xff]+)")
 
@@ -47,7 +46,7 @@ class Survey:
             except OSError as error:
                 modules.faults[Place(file.shown)] = f"cannot be read: {error.strerror or error}"
         self._imported = cache(self._find_imported)
-        self._words = cache(lambda name: frozenset(_WORD.findall(self._data[name])))
+        self._words = cache(lambda name: frozenset(spaced(self._data[name]).split()))
 
     def _find_imported(self, name: str) -> frozenset[bytes]:
         """Return every word of a file's import statements, and a dot if one of them is `from . import`."""
@@ -61,7 +60,7 @@ class Survey:
             statements += (source[0], rest[0]) if source else (rest[0],)
             searched = end
         text = b"\n".join(statements)
-        return frozenset([*_WORD.findall(text), *([b"."] if re.search(rb"from[ \t]+\.+[ \t]", text) else [])])
+        return frozenset([*spaced(text).split(), *([b"."] if re.search(rb"from[ \t]+\.+[ \t]", text) else [])])
 
     def importers(self, framework: Framework) -> list[str]:
         """Return the modules that import the framework, or that are part of its own source."""

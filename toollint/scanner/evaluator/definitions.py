@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.operators import special, unmodelled
+from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
@@ -75,9 +76,10 @@ def _text(machine: Machine, node: ast.expr, scope: Scope) -> Value:
 def annotation(machine: Machine, node: ast.expr, scope: Scope, *, is_late: bool = False) -> Value:
     """Return its meaning now. With `is_late` it may be read at any later time, so a rebound name is unknown."""
     site = Site(node, scope.module)
-    parts: list[ast.AST] = [node]
-    for part in parts:
-        parts += () if isinstance(part, (ast.Name, ast.Constant)) else ast.iter_child_nodes(part)
+    named = machine.look_up(node.id, scope, site, is_lazy=True) if type(node) is ast.Name else None
+    if isinstance(named, External) and not is_late:
+        return named
+    parts = walk(node)
     used = {part.id: machine.look_up(part.id, scope, site, is_lazy=True) for part in parts if type(part) is ast.Name}
     names = {name: value for name, value in used.items() if not isinstance(value, Undefined)}
     # Most annotations are never read, so one that no later edit can change is left until it is.

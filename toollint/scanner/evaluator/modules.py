@@ -12,7 +12,7 @@ from toollint.core.findings import Place
 from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.conditions import Condition
-from toollint.scanner.evaluator.parsing import ParseError, parse
+from toollint.scanner.evaluator.parsing import ParseError, check_syntax, parse
 from toollint.scanner.evaluator.values import (
     EMPTY,
     MISSING,
@@ -38,6 +38,7 @@ MAX_NESTED_IMPORTS = 100
 MAX_IMPORTED = 30_000_000
 """The characters of source that imports may bring in."""
 _MAX_WAYS = 32
+_Parsed = tuple[ast.Module, str]
 _SAME_MODULES = {"typing_extensions": "typing"}
 
 
@@ -62,7 +63,7 @@ class Modules:
         """The blocks and functions that went past the bounds."""
         self.characters = 0
         self._resolving: set[tuple[str, str]] = set()
-        self._parsed: dict[str, tuple[ast.Module, str]] = {}
+        self._parsed: dict[str, _Parsed] = {}
         self._running: list[str] = []
         self._redo: dict[str, Callable[[], None]] = {}
         self._fallible: set[str] = set()
@@ -84,11 +85,11 @@ class Modules:
 
     def check_syntax(self, name: str) -> None:
         if name not in self._parsed:
-            self._parse(self.files[name])
+            self._parse(self.files[name], check_syntax)
 
-    def _parse(self, file: SourceFile) -> tuple[ast.Module, str] | None:
+    def _parse(self, file: SourceFile, how: Callable[[bytes], _Parsed | None] = parse) -> _Parsed | None:
         try:
-            return parse(file.read())
+            return how(file.read())
         except OSError as error:
             self.faults[Place(file.shown)] = f"cannot be read: {error.strerror or error}"
         except ParseError as error:
@@ -125,7 +126,7 @@ class Modules:
         if len(self._running) > MAX_NESTED_IMPORTS:
             raise ExhaustedError
         tree, module = self.tree(name), Module(name, self.files.get(name))
-        self.loaded[name], module.text = module, self._parsed[name][1]
+        self.loaded[name], (module.tree, module.text) = module, self._parsed[name]
         self.characters += len(module.text)
         futures = (each for each in tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__")
         module.postpones_annotations = any(alias.name == "annotations" for each in futures for alias in each.names)

@@ -15,7 +15,8 @@ MAX_FILE_BYTES = 5_000_000
 MAX_RESPELLED = 1_000_000
 _ALWAYS_SHALLOW = 6_000
 _UNDECODABLE = (SyntaxError, UnicodeError, LookupError)
-_LEAF_FIELDS = ("ctx", "op", "ops", "id", "attr", "arg", "type_comment")
+_SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
+_LEAF_FIELDS = ("ctx", "op", "ops", "id", "attr", "arg", "kind", "type_comment")
 
 
 class ParseError(Exception):
@@ -26,6 +27,19 @@ class ParseError(Exception):
 
 def parse(data: bytes) -> tuple[ast.Module, str]:
     """Return the tree and the decoded text."""
+    return parse_text(text := _decoded(data)), text
+
+
+def check_syntax(data: bytes) -> None:
+    """Raise what `parse` would. Python checks a file in two thirds of the time if it need not hand over the tree."""
+    text = _decoded(data)
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), ignoring_warnings():
+        symtable.symtable(text, "", "exec")
+        return
+    parse_text(text)
+
+
+def _decoded(data: bytes) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise ParseError(f"it is larger than the limit of {MAX_FILE_BYTES // 1_000_000} MB")
     data = _with_line_feeds(data)
@@ -34,11 +48,10 @@ def parse(data: bytes) -> tuple[ast.Module, str]:
             "it holds a null byte, as UTF-16 does; save it as UTF-8", data.count(b"\n", 0, data.index(0)) + 1
         )
     try:
-        text = decode_source(data)
+        return decode_source(data)
     except _UNDECODABLE as error:
         line = data.count(b"\n", 0, error.start) + 1 if isinstance(error, UnicodeDecodeError) else 1
         raise ParseError(f"it is neither UTF-8 nor in an encoding that it declares ({error})", line) from None
-    return parse_text(text), text
 
 
 def parse_text(text: str) -> ast.Module:
@@ -78,6 +91,11 @@ def searchable(data: bytes) -> bytes:
     return data.replace(b"\f", b" ").replace(b"\0", b"")
 
 
+def spaced(data: bytes) -> bytes:
+    """Put spaces for all that is no part of a name. To split that is several times quicker than to search for words."""
+    return data.translate(_SPACES)
+
+
 def parse_expression(text: str) -> ast.expr:
     """Read a quoted annotation. Raise `SyntaxError` if it is no expression, and `ParseError` if it is too deep."""
     match _tree(f"({text}\n)").body:
@@ -90,7 +108,7 @@ def walk(*roots: ast.AST) -> list[ast.AST]:
     """Do as `ast.walk` does, in a third of its time, without the nodes for operators and contexts."""
     nodes = list(roots)
     for node in nodes:
-        for name in _child_fields(type(node)):
+        for name in _child_fields(node._fields):
             if type(child := getattr(node, name, None)) is list:
                 nodes += [each for each in child if isinstance(each, ast.AST)] if child else ()
             elif isinstance(child, ast.AST):
@@ -99,8 +117,8 @@ def walk(*roots: ast.AST) -> list[ast.AST]:
 
 
 @cache
-def _child_fields(kind: type[ast.AST]) -> tuple[str, ...]:
-    return () if kind is ast.Constant else tuple(name for name in kind._fields if name not in _LEAF_FIELDS)
+def _child_fields(fields: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in fields if name not in _LEAF_FIELDS)
 
 
 def _with_line_feeds(data: bytes) -> bytes:

@@ -8,6 +8,7 @@ from toollint.scanner.evaluator.values import (
     SCALARS,
     SEQUENCES,
     Call,
+    External,
     Instance,
     Lazy,
     Member,
@@ -48,6 +49,8 @@ def contents(*values: Value) -> list[Value]:
     """Return annotations or defaults with all their parts, to compare with a later list and so notice an edit."""
     found, seen = list(values), set()
     for value in found:
+        if value is MISSING or isinstance(value, (str, External)):
+            continue
         if isinstance(value, _CONTAINERS) and id(value) not in seen:
             seen.add(id(value))
             found += [*value, *value.values()] if isinstance(value, dict) else value

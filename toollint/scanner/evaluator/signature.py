@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from inspect import Parameter as _Kinds
 from inspect import _ParameterKind as Kind
 from typing import NamedTuple
@@ -49,8 +48,7 @@ class Parameter(NamedTuple):
         return self.kind in (_Kinds.VAR_POSITIONAL, _Kinds.VAR_KEYWORD)
 
 
-@dataclass(frozen=True)
-class Signature:
+class Signature(NamedTuple):
     function: Function
     """The innermost function under any wrappers: the one that the author wrote as the tool."""
     name: Value
@@ -90,7 +88,7 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
     elif isinstance(target, Instance) and not target.cls.defines("__signature__", "__wrapped__", "__getattr__"):
         inner = read_signature(machine, machine.attribute(target, "__call__", site), site, depth + 1)
         if isinstance(inner, Signature):
-            inner = replace(inner, name=target.cls.name, doc=target.cls.attrs["__doc__"] or inner.doc)
+            inner = inner._replace(name=target.cls.name, doc=target.cls.attrs["__doc__"] or inner.doc)
     elif isinstance(target, Function):
         inner = _declared(machine, target)
     elif isinstance(target, Bound):
@@ -102,7 +100,7 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
         return inner
     attrs = target.attrs
     name, doc = attrs.get("__name__", inner.name), attrs.get("__doc__", inner.doc)
-    signature = inner if name is inner.name and doc is inner.doc else replace(inner, name=name, doc=doc)
+    signature = inner if name is inner.name and doc is inner.doc else inner._replace(name=name, doc=doc)
     return _overridden(signature, attrs, target.site if isinstance(target, Function) else site)
 
 
@@ -113,11 +111,11 @@ def _overridden(signature: Signature, attrs: dict[str, Value], site: Site) -> Si
         handed_out = signature.function.attrs.get(OPAQUE)
         if "__signature__" in attrs and isinstance(handed_out, Unknown) and handed_out.reason == UNFOLLOWED:
             marks.discard(id(handed_out))  # Passing the function to what computes the new signature is the same change.
-        signature = replace(signature, rewriters=frozenset(marks))
+        signature = signature._replace(rewriters=frozenset(marks))
     own = signature.function.attrs.get("__annotations__", signature.function.annotations)
     if attrs.get("__signature__") is not None or attrs.get("__annotations__", own) is not own:
-        return replace(signature, replaced=Unknown(site, "is given a `__signature__` or `__annotations__` at run time"))
-    return replace(signature, replaced=as_unknown(attrs[OPAQUE], site)) if OPAQUE in attrs else signature
+        return signature._replace(replaced=Unknown(site, "is given a `__signature__` or `__annotations__` at run time"))
+    return signature._replace(replaced=as_unknown(attrs[OPAQUE], site)) if OPAQUE in attrs else signature
 
 
 def _contents(parameters: Iterable[Parameter]) -> tuple[Value, ...]:
@@ -136,8 +134,7 @@ def _common(signatures: list[Signature | Unknown], choice: Unknown) -> Signature
     ):
         return choice
     shapes = {tuple(parameter.name for parameter in each.parameters) for each in known}
-    return replace(
-        first,
+    return first._replace(
         name=first.name if all(each.name == first.name for each in known) else choice,
         doc=first.doc if all(each.doc == first.doc for each in known) else choice,
         replaced=next((each.replaced for each in known if each.replaced), choice if len(shapes) > 1 else None),
@@ -146,14 +143,14 @@ def _common(signatures: list[Signature | Unknown], choice: Unknown) -> Signature
 
 def _applied(signature: Signature, bound: Bound) -> Signature:
     if bound.is_partial and "__wrapped__" in bound.attrs:  # Frameworks differ on whether the filled parameters show.
-        return replace(signature, replaced=Unknown(signature.function.site, "is wrapped in a partial that mimics it"))
+        return signature._replace(replaced=Unknown(signature.function.site, "is wrapped in a partial that mimics it"))
     parameters = list(signature.parameters)
     for _ in bound.args:
         if parameters and not parameters[0].is_variadic:
             del parameters[0]
     left = tuple(each._replace(default=bound.kwargs.get(each.name, each.default)) for each in parameters)
     has_receiver = signature.has_receiver and not bound.args
-    return replace(signature, parameters=left, has_receiver=has_receiver, as_read=_contents(left))
+    return signature._replace(parameters=left, has_receiver=has_receiver, as_read=_contents(left))
 
 
 def _declared(machine: Machine, function: Function) -> Signature:

@@ -42,6 +42,7 @@ from toollint.scanner.evaluator.values import (
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
+_NEXT: Flow = Flow.NEXT
 _SUPPRESS = "contextlib.suppress"
 _MAX_TURNS = 2000
 """After this many iterations, a `while` loop is treated as if its condition were unknown."""
@@ -53,7 +54,7 @@ def run_block(machine: Machine, body: list[ast.stmt], scope: Scope) -> Flow:
     for index, node in enumerate(body):
         machine.tick()
         flow = HANDLERS.get(type(node), _not_followed)(machine, node, scope)
-        if flow is None or flow is Flow.NEXT:
+        if flow is None or flow is _NEXT:
             if isinstance(node, ast.If) and index + 1 < len(body):
                 machine.reached.add(body[index + 1])
             continue

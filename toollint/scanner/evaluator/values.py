@@ -51,6 +51,7 @@ class Module:
     file: SourceFile | None
     """None for a namespace package."""
     text: str = ""
+    tree: ast.Module = field(default_factory=lambda: ast.Module([], []))
     postpones_annotations: bool = False
     assignments: dict[str, Site] = field(default_factory=dict)
     """Where each of its top-level names is assigned."""

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from dataclasses import replace
 from inspect import cleandoc
 from typing import get_type_hints
 
@@ -33,7 +32,7 @@ _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 def _without_metadata(argument: RealParameter) -> RealParameter:
     """Take `Annotated` off at every depth."""
     holder = type("Holder", (), {"__annotations__": {"it": argument.type}})
-    return replace(argument, type=get_type_hints(holder)["it"])
+    return argument._replace(type=get_type_hints(holder)["it"])
 
 
 def _without_heading(schema: Json) -> Json:
@@ -94,13 +93,13 @@ def _define_class(request: ToolRequest) -> Definition:
         if other.doubt:
             raise UnprovedError.of(other.doubt)
         signature = other
-    return define_function(replace(request, signature=signature), _CLASS)
+    return define_function(request._replace(signature=signature), _CLASS)
 
 
 def _define_fields(request: ToolRequest) -> Definition:
     """Without an `args_schema`, CrewAI reads the class's own `_run`, which has no named parameters."""
     given = option(request, "args_schema") or {"properties": {}, "type": "object"}
-    return define_function(replace(request, options=request.options | {"args_schema": given}), _CLASS)
+    return define_function(request._replace(options=request.options | {"args_schema": given}), _CLASS)
 
 
 def _define_decorated(request: ToolRequest) -> Definition:

@@ -62,7 +62,7 @@ def _define(request: ToolRequest) -> Definition:
     version = request.version
     check_function(request, is_sdk=False)
     if excluded := data_option(request, "exclude_args"):
-        request = replace(request, hidden=request.hidden | set(map(str, excluded)))
+        request = request._replace(hidden=request.hidden | set(map(str, excluded)))
     definition = define_function(request, next(dialect for since, dialect in _DIALECTS if version >= since))
     definition = with_mcp_fields(definition, request, schemas.output_schema, is_sdk_2=version >= (4,))
     definition = with_refused_results(definition, request, coerces=False)

@@ -34,7 +34,7 @@ def _without_metadata(argument: RealParameter) -> RealParameter:
     def function() -> None: ...
 
     function.__annotations__ = {"it": argument.type}
-    return replace(argument, type=typing.get_type_hints(function)["it"])
+    return argument._replace(type=typing.get_type_hints(function)["it"])
 
 
 def _with_merged_field(argument: RealParameter) -> RealParameter:
@@ -93,7 +93,7 @@ def _require_json_schema(request: ToolRequest) -> None:
 
 def _define(request: ToolRequest, *, hidden: tuple[str, ...] = (), note: str | None = None) -> Definition:
     _require_json_schema(request)
-    request = replace(request, hidden=request.hidden.union(hidden))
+    request = request._replace(hidden=request.hidden.union(hidden))
     definition = define_function(request, _IN_2_10 if request.version >= (2, 10) else _IN_2)
     return replace(definition, description="\n\n".join(filter(None, (definition.description, note))) or None)
 
@@ -104,7 +104,7 @@ def _define_declared(request: ToolRequest) -> Definition:
     declared = machine.call(machine.attribute(request.target, "_get_declaration", site), [], {}, site)
     if not isinstance(declared, Call) or not declared.name.endswith(".FunctionDeclaration"):
         raise UnprovedError.of(as_unknown(declared, site))
-    given = replace(request, options=declared.kwargs, signature=None)
+    given = request._replace(options=declared.kwargs, signature=None)
     if text_option(given, "name") != request.name:
         raise UnprovedError("it is declared under a name that is not its own", declared.site)
     if declared.kwargs.get("parameters") is not None:

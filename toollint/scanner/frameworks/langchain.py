@@ -83,7 +83,7 @@ def _from_schema(request: ToolRequest, dialect: Dialect = _METHOD, description: 
         if not isinstance(text := request.types().data(own, request.site) or "", str):
             raise UnprovedError("the description in its `args_schema` is not a string", request.site)
         description = cleandoc(text)
-    request = replace(request, options=request.options | {"description": description or ""}, signature=None)
+    request = request._replace(options=request.options | {"description": description or ""}, signature=None)
     return _sent(define_function(request, dialect), request)
 
 
@@ -94,9 +94,9 @@ def _from_signature(request: ToolRequest, dialect: Dialect, signature: Signature
     hidden = request.hidden | _CALLBACKS | set(clashes) | {name for name in names if name.startswith("_")}
 
     def adjust(argument: RealParameter) -> RealParameter:
-        return replace(argument, default=None) if argument.name in variadics else schemas.copied_argument(argument)
+        return argument._replace(default=None) if argument.name in variadics else schemas.copied_argument(argument)
 
-    definition = define_function(replace(request, hidden=hidden), replace(dialect, adjust=adjust))
+    definition = define_function(request._replace(hidden=hidden), replace(dialect, adjust=adjust))
     if any(each.kind is Kinds.POSITIONAL_ONLY for each in signature.parameters):
         definition.input_schema["properties"]["v__positional_only"] = _SPARE_FIELD
     # `StructuredTool._run` keeps `config` for itself. What is hidden from the model is never passed.
@@ -127,7 +127,7 @@ def _define_simple(request: ToolRequest) -> Definition:
     """Without an `args_schema`, a `Tool` takes one string, whatever its function's signature."""
     if option(request, "args_schema") is not None:
         return _from_schema(request)
-    request = replace(request, options=request.options | {"args_schema": _ONE_STRING}, signature=None)
+    request = request._replace(options=request.options | {"args_schema": _ONE_STRING}, signature=None)
     definition = define_function(request, _METHOD)
     return replace(definition, authoring=replace(definition.authoring, generated_parameters=frozenset({"__arg1"})))
 
@@ -142,10 +142,10 @@ def _define_function(request: ToolRequest, *, is_decorator: bool) -> Definition:
     if data_option(request, "infer_schema") is False:
         if not is_decorator:
             raise UnprovedError("it has `infer_schema=False` and no `args_schema`", request.site)
-        return _define_simple(replace(request, options={"description": explicit or signature.doc}))
+        return _define_simple(request._replace(options={"description": explicit or signature.doc}))
     dialect = _parsing(request, signature, is_decorator) if is_parsed else _FUNCTION
     options = request.options | {"description": explicit and explicit.strip()}
-    return _from_signature(replace(request, options=options), dialect, signature)
+    return _from_signature(request._replace(options=options), dialect, signature)
 
 
 def _parsing(request: ToolRequest, signature: Signature, is_decorator: bool) -> Dialect:
@@ -219,7 +219,7 @@ FRAMEWORK = Framework(
         ),
         "create_retriever_tool": FromFields(
             define=lambda request: _from_schema(
-                replace(request, options=request.options | {"args_schema": _RETRIEVER_INPUT})
+                request._replace(options=request.options | {"args_schema": _RETRIEVER_INPUT})
             ),
             positional=("retriever", "name", "description"),
         ),

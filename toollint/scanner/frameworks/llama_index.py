@@ -96,7 +96,7 @@ def _define(request: ToolRequest) -> Definition:
     if not signature or not isinstance(filled, dict) or not all(isinstance(name, str) for name in filled):
         raise UnprovedError("its function or `partial_params` is known only at run time", request.site)
     hidden = {"self", *filled, *(each.name for each in signature.parameters if _is_context(request, signature, each))}
-    request = replace(request, hidden=request.hidden | hidden)
+    request = request._replace(hidden=request.hidden | hidden)
     shown = [each for each in signature.parameters if each.name not in request.hidden]
     dialect = _NEWEST if request.version >= _READS_ENTRIES else _OLDER
     for each in shown if option(request, "fn_schema") is None else ():
@@ -132,7 +132,7 @@ def _define_metadata(request: ToolRequest) -> Definition:
     if option(request, "fn_schema") is None:
         title = "input query string" if "fn_schema" in request.options else "Input"
         schema = {"properties": {"input": {"title": title, "type": "string"}}, "required": ["input"], "type": "object"}
-        request = replace(request, options=request.options | {"fn_schema": schema})
+        request = request._replace(options=request.options | {"fn_schema": schema})
         definition = define_function(request, _NEWEST)
         return replace(definition, authoring=replace(definition.authoring, generated_parameters=frozenset({"input"})))
     return define_function(request, replace(_NEWEST, parameter_remedy=Dialect.parameter_remedy))

@@ -11,7 +11,6 @@ from collections.abc import Sequence
 from types import GenericAlias
 from typing import Any
 
-from toollint.scanner.definition.annotation_faults import is_postponed
 from toollint.scanner.definition.annotations import is_one_of
 from toollint.scanner.definition.record import ToolRequest
 from toollint.scanner.definition.schema import UnprovedError, allowlist
@@ -30,7 +29,7 @@ _HOMES = {
 
 def text_annotation(signature: Signature, value: Value, node: ast.expr | None) -> str | None:
     """Return an annotation that is still a string at run time: quoted, or postponed."""
-    if node and is_postponed(signature.scope.module):
+    if node and signature.scope.module.postpones_annotations:
         return ast.unparse(node)
     return text if isinstance(text := force(value), str) else None
 

@@ -51,7 +51,7 @@ _CLASS = replace(_FUNCTION, docstring_describes=False, description_remedy='Set `
 
 def _define(request: ToolRequest, dialect: Dialect) -> Definition:
     if request.signature is None:  # A class without `run` takes no parameters, as in toollint 0.1.2.
-        request = replace(request, options=request.options | {"schema": {"type": "object", "properties": {}}})
+        request = request._replace(options=request.options | {"schema": {"type": "object", "properties": {}}})
         dialect = replace(dialect, schema_option="schema")
     definition = define_function(request, dialect)
     if isinstance(given := request.options.get("description"), str):
@@ -74,7 +74,7 @@ def _define_class(request: ToolRequest) -> Definition:
             value = force(field_default(request.machine, request.target.cls.find(name), request.site))
             if isinstance(value, kind | Unknown) or is_one_of(value, protocol_types("ToolAnnotations")):
                 options[name] = value
-    return _define(replace(request, options=options), _CLASS)
+    return _define(request._replace(options=options), _CLASS)
 
 
 def _output_schema(request: ToolRequest) -> Json | None:

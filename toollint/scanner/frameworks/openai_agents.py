@@ -129,12 +129,12 @@ def _as_plain_function(request: ToolRequest) -> ToolRequest:
         raise UnprovedError("it is a callable object with no `name_override`", request.site)
     doc = next(filter(None, (each.attrs.get("__doc__") for each in target.cls.own_lineage)), None)
     own = signature.function.attrs["__doc__"]
-    request = replace(request, signature=replace(signature, doc=own or doc))
+    request = request._replace(signature=signature._replace(doc=own or doc))
     if not own or not doc or option(request, "description") or not _is_on(request, "use_docstring_info"):
         return request
     text = str(request.types().data(doc, request.site))
     description = _read_docstring(text, text_option(request, "docstring_style")).description
-    return replace(request, options=request.options | {"description": description})
+    return request._replace(options=request.options | {"description": description})
 
 
 def _define_fields(request: ToolRequest) -> Definition:
@@ -144,7 +144,7 @@ def _define_fields(request: ToolRequest) -> Definition:
 
 def _define_agent(request: ToolRequest) -> Definition:
     if option(request, "parameters") is None:
-        request = replace(request, options=request.options | {"parameters": _AGENT_INPUT})
+        request = request._replace(options=request.options | {"parameters": _AGENT_INPUT})
     return define_function(request, _AGENT)
 
 

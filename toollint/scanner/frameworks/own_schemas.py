@@ -18,7 +18,7 @@ def with_own_schema(request: ToolRequest, dialect: Dialect, schema: Json) -> Def
     """Add to a function's finished schema its description, its places, and the text that did not arrive."""
     signature = request.signature
     assert signature
-    definition = define_function(replace(request, signature=replace(signature, parameters=())), dialect)
+    definition = define_function(request._replace(signature=signature._replace(parameters=())), dialect)
     entries = read_docstring(signature.doc).parameters if isinstance(signature.doc, str) else {}
     shown = [each for each in signature.parameters if each.name in schema["properties"]]
     losses = [

@@ -80,7 +80,7 @@ def _define(request: ToolRequest, *, takes_context: bool | None = None, prefix: 
     """A `Tool`'s options are stored under `prefix`, so that it does not inherit those of its toolset."""
     _check_static(request, prefix)
     signature = _without_context(request, takes_context)
-    request = replace(request, signature=signature)
+    request = request._replace(signature=signature)
     reader = partial(
         read_docstring,
         style=text_option(request, f"{prefix}docstring_format"),
@@ -91,7 +91,7 @@ def _define(request: ToolRequest, *, takes_context: bool | None = None, prefix: 
     annotations = [Annotation.read(request.machine, each.annotation, signature.scope, each.site) for each in shown]
     if len(shown) == 1 and _is_model(request, shown[0], annotations[0]):
         options = request.options | {"lone model": annotations[0].core}
-        definition = define_function(replace(request, options=options), replace(_LONE_MODEL, read_docstring=reader))
+        definition = define_function(request._replace(options=options), replace(_LONE_MODEL, read_docstring=reader))
         definition = _with_model_description(definition, request, reader)
     else:
         definition = _define_parameters(request, replace(_FUNCTION, read_docstring=reader), shown)
@@ -144,7 +144,7 @@ def _without_context(request: ToolRequest, takes_context: bool | None) -> Signat
     if is_context and takes is False:
         raise RefusedError("UserError", f"a plain tool takes the context `{first.name}`", "Remove it.", first.site)
     if is_context or (takes and first.annotation is MISSING):
-        return replace(signature, parameters=signature.parameters[1:])
+        return signature._replace(parameters=signature.parameters[1:])
     if takes and request.version >= (2,) and first.name not in request.hidden:
         request.types().type(first.annotation, signature.scope, first.site)  # An unknown type may be a context.
         remedy = "Add `ctx: RunContext` before it, or register it with `tool_plain`."
@@ -189,7 +189,7 @@ def _define_parameters(request: ToolRequest, dialect: Dialect, shown: list[Param
         if argument.default is not MISSING:  # Even a `Field` with no default of its own.
             optional.add(argument.key)
         container: Any = list
-        return replace(argument, type=container[argument.type]) if argument.name in variadic else argument
+        return argument._replace(type=container[argument.type]) if argument.name in variadic else argument
 
     def relax(schema: Json) -> Json:
         required = [key for key in schema.get("required", ()) if key not in optional]

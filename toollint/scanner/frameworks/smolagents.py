@@ -116,7 +116,7 @@ def _define_function(request: ToolRequest) -> Definition:
         raise RefusedError("TypeHintParsingException", "it has no return annotation", "Add one.", request.site)
     if "inputs" in request.options:
         described = {"description": _read_docstring(signature.doc).description}
-        return _define_class(replace(request, options=described | request.options))
+        return _define_class(request._replace(options=described | request.options))
     entries, types = _read_docstring(signature.doc).parameters, request.types(externals=_OPAQUE_CLASSES)
     inputs = {}
     for each in (each for each in signature.parameters if each.name not in request.hidden):

@@ -57,7 +57,7 @@ def _read_all_but_parameters(text: str) -> Docstring:
 
 
 def _without_metadata(argument: RealParameter) -> RealParameter:
-    return replace(argument, type=argument.type.__origin__) if get_origin(argument.type) is Annotated else argument
+    return argument._replace(type=argument.type.__origin__) if get_origin(argument.type) is Annotated else argument
 
 
 def _tidy(schema: Json, *, keeps_required_null: bool = True) -> Json:
@@ -158,7 +158,7 @@ def _define_function(request: ToolRequest) -> Definition:
     fillers = (name for name in authoring.filler_parameters if _is_filler(schema["properties"][name]))
     authoring = replace(authoring, filler_parameters=frozenset(fillers))
     if definition.description is None:
-        name = text_option(replace(request, options={"name": signature.name}), "name")
+        name = text_option(request._replace(options={"name": signature.name}), "name")
         return replace(
             definition, description=name, input_schema=schema, authoring=replace(authoring, own_description="")
         )
@@ -187,7 +187,7 @@ def _define_held(request: ToolRequest) -> Definition:
     if not isinstance(spec, dict):
         data_option(request, "tool_spec")  # Raises with the cause, if there is one.
         raise UnprovedError("its `tool_spec` is not a dict", request.site)
-    request = replace(request, options=spec)
+    request = request._replace(options=spec)
     if (sent := text_option(request, "name")) != request.name:
         raise UnprovedError(f"its specification has another name, {sent!r}", request.site)
     return _define_spec(request)

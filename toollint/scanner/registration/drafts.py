@@ -6,6 +6,7 @@ import ast
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from toollint.scanner.definition.record import Framework, Names, ServerClass, Way
 from toollint.scanner.evaluator.conditions import Condition, Route
@@ -94,8 +95,7 @@ class Draft(Handle):
         return self.way.renames.get(name, name) if self.way else name
 
 
-@dataclass(frozen=True)
-class Mounted:
+class Mounted(NamedTuple):
     toolset: Toolset
     prefix: Value
     """What goes before each tool's name, with the separator."""
@@ -103,8 +103,7 @@ class Mounted:
     route: Route = ()
 
 
-@dataclass(frozen=True)
-class Withdrawal:
+class Withdrawal(NamedTuple):
     """A call that removes or hides the tools with some `names` or `tags`."""
 
     selection: Keywords

@@ -3,9 +3,9 @@
 import ast
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
+from typing import NamedTuple
 
 from toollint.core.catalog import Instructions
 from toollint.core.config import ScanSettings
@@ -46,8 +46,7 @@ class Standing(Enum):
 NOT_TOOLS = (Standing.SUPERSEDED, Standing.CALLERS, Standing.REUSED, Standing.PAST_LIMIT)
 
 
-@dataclass(frozen=True)
-class Placed:
+class Placed(NamedTuple):
     draft: Draft
     name: Value
     toolset: str | None
@@ -133,7 +132,7 @@ def place_tools(
     tools = [each for toolset, own in served.items() for each in judge.place(toolset, own, labels[toolset])]
     tools += (each for framework, own in free.items() for each in judge.place(None, own, framework.toolset))
     reused = set(reuses([each.draft for each in tools], members))
-    tools = [replace(each, standing=Standing.REUSED) if each.draft in reused else each for each in tools]
+    tools = [each._replace(standing=Standing.REUSED) if each.draft in reused else each for each in tools]
     return [*(tools if len(tools) <= MAX_TOOLS else _within_limit(tools, host.settings)), *placed], labels
 
 
@@ -177,7 +176,7 @@ def _within_limit(placed: list[Placed], settings: ScanSettings) -> list[Placed]:
     site = last.draft.definition_site
     doubt = Unknown(last.draft.site, f"takes the scan past its limit of {MAX_TOOLS:,} tools")
     error = Placed(Draft(last.draft.framework, None, site, doubt=doubt), None, last.toolset)
-    return [error, *(replace(each, standing=Standing.PAST_LIMIT) for each in placed)]
+    return [error, *(each._replace(standing=Standing.PAST_LIMIT) for each in placed)]
 
 
 def _is_callers(draft: Draft) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from toollint.core.catalog import DroppedServer
@@ -32,7 +31,7 @@ def dropped_in_project(root: Path) -> list[DroppedServer]:
     with suppress(InputError, OSError):
         if (path := root / ".mcp.json").is_file():
             found = dropped_servers(declared_in_file(path, read_bytes(path)) or ())
-            return [replace(each, is_clients_file=False) for each in found]
+            return [each._replace(is_clients_file=False) for each in found]
     return []
 
 

@@ -5,9 +5,9 @@ import os
 import re
 import stat
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from toollint.core.files import strip_bom
 from toollint.scanner.inputs import SourceFile
@@ -25,8 +25,7 @@ _NOT_PACKAGES = {
 }
 
 
-@dataclass(frozen=True)
-class FileSelection:
+class FileSelection(NamedTuple):
     """`chosen` are the files to take tools from. `files` adds those that they can import."""
 
     files: list[SourceFile]
@@ -190,7 +189,8 @@ def _read(path: str) -> bytes:
     if status.st_size > MAX_SEARCHED_BYTES:
         raise OSError(0, f"it is larger than the limit of {MAX_SEARCHED_BYTES // 2**20} MiB")
     with io.FileIO(path) as file:
-        return file.readall()
+        data = file.read(status.st_size + 1)  # `readall` alone makes three more system calls.
+        return data if len(data) == status.st_size else data + file.readall()
 
 
 def _absolute(path: Path) -> Path:
