@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
+from toollint import picker
 from toollint.cli import main
 from toollint.confusion.settings import EvalSettings
 from toollint.core.config import Settings
@@ -68,6 +69,19 @@ discover()
 load(package, *, toolset=None, profile=None)
 tool(func=None, *, name=None, description=None, title=None, annotations=None, toolset=None)
 """
+SOURCES = """
+FunctionSchemaSource(tools, *, keywords=None)
+FunctionSchemaSource.tools()
+MCPSource(mcp_tools)
+MCPSource.tools()
+await MCPSource.from_client(client)
+MergedSource(*sources, prefixes=None, toolsets=None)
+MergedSource.tools()
+OpenAPISource(spec, *, validate=False)
+OpenAPISource.tools()
+ToolSource
+ToolSource.tools()
+"""
 # For each name: a function's parameters; an exception's bases; or a class's constructor, if public, and its members.
 MODULES = {
     "toollint.runtime": RUNTIME,  # The same files ship as toollint_runtime.
@@ -84,18 +98,8 @@ scan(tools, threshold=0.85)
 tools_from_json(path)
 tools_to_json(tools)
 """,
-    "toollint.sources": """
-FunctionSchemaSource(tools, *, keywords=None)
-FunctionSchemaSource.tools()
-MCPSource(mcp_tools)
-MCPSource.tools()
-await MCPSource.from_client(client)
-MergedSource(*sources, prefixes=None, toolsets=None)
-MergedSource.tools()
-OpenAPISource(spec, *, validate=False)
-OpenAPISource.tools()
-ToolSource
-ToolSource.tools()
+    "toollint.sources": SOURCES
+    + """
 ToolSpec(name, description=None, input_schema=<factory>, annotations=None, *, title=None, output_schema=None,
     toolset=None, file=None, qualname=None, meta=None, keywords=(), conditional=False, profiles=(), varies=(),
     icons=None, execution=None, marked=False, prefix='')
@@ -103,7 +107,8 @@ ToolSpec.from_mcp(entry)
 ToolSpec.own_name
 ToolSpec.to_mcp()
 """,
-    "toollint.picker": """
+    "toollint.picker": SOURCES
+    + """
 Match
 Match.lexical
 Match.score
@@ -112,7 +117,14 @@ Match.tokens
 Match.tool
 Selection
 Selection.export(target, *, strict=False)
-ToolPicker(source, *, embedder='auto', examples=None)
+OpenAIEmbeddings(*, model='text-embedding-3-small', api_key=None, base_url=None)
+OpenAIEmbeddings.embed(texts)
+Tool(*, id=None, name, description=None, parameters_schema=None, keywords=(), metadata=None, **fields)
+Tool.id
+Tool.metadata
+Tool.parameters_schema
+ToolPicker(source, *, embedder='auto', examples=None, always=(), search=False, skip_small_talk=False, cache=True)
+ToolPicker.search
 ToolPicker.original_name(name)
 ToolPicker.rank(query, k=5, token_budget=None, *, history=None)
 ToolPicker.select(query, k=5, token_budget=None, *, history=None)
@@ -164,7 +176,7 @@ COMMANDS = {
     "verify": "WHEELS... --run --lowest --python=",
     "diff": "OLD NEW --exact --run --format=rich|markdown|json|sarif|github --timeout= --run-config=",
     "tools": f"SOURCES... {LINTING} --threshold= --timeout= --run-config=",
-    "pick": "SOURCES... QUERY -k/--k= --token-budget= --examples= --embedder= --format=rich|json"
+    "pick": "ARGUMENTS... --queries= -k/--k= --token-budget= --examples= --embedder= --format=rich|json"
     " --timeout= --run-config=",
     "eval": f"{MEASURING} --extend --format=rich|json",
     "fix": f"{MEASURING} --write --dry-run --pairs= --attempts= --top-up/--no-top-up --format=rich|json",
@@ -195,6 +207,10 @@ def described(name, value):
         bases = [base.__name__ for base in value.__mro__[1:-3] if not base.__name__.startswith("_")]
         yield f"{name} < {', '.join(bases) or 'Exception'}"
         yield from (f"{name}.{attribute}" for attribute in vars(value("")))
+        return
+    if value is picker.Tool:  # The rest is a ToolSpec's.
+        yield name + parameters(value)
+        yield from (f"{name}.{member}" for member in vars(value) if not member.startswith("_"))
         return
     yield name if name in MADE_BY_US else name + parameters(value)
     fields = [each.name for each in dataclasses.fields(value)] if dataclasses.is_dataclass(value) else []

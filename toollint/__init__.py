@@ -31,9 +31,24 @@ if TYPE_CHECKING:
     from toollint.confusion.apply_overrides import apply_overrides
     from toollint.sources.lists.parameter_lists import ParameterDef
 else:
+    _OF_THE_PICKER = (
+        "FunctionSchemaSource",
+        "MCPSource",
+        "MergedSource",
+        "OpenAIEmbeddings",
+        "OpenAPISource",
+        "ToolPicker",
+        "ToolSource",
+    )
 
     def __getattr__(name: str) -> object:
         """Load the rest of the API on first use, so that a program that only marks tools does not pay for it."""
+        if name in _OF_THE_PICKER:
+            # `from toollint import NAME` would drop an AttributeError's message.
+            raise ImportError(
+                f"{name} is in toollint.picker. Import toolpicker's names from there, Tool included: "
+                "toollint.Tool is a base class for tools that run."
+            )
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         if name == "apply_overrides":

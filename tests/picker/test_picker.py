@@ -1,7 +1,5 @@
 import random
-import re
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -9,7 +7,7 @@ import pytest
 from toollint import Contract, ExportRefused, ToolSpec
 from toollint.core.errors import InputError
 from toollint.picker import ToolPicker
-from toollint.picker import picker as module
+from toollint.picker import embedders as module
 
 ADDRESS = {"properties": {"postCode": {"description": "Where the parcel goes."}, "next": {"$ref": "#/$defs/Address"}}}
 SHIPPING = {
@@ -167,12 +165,33 @@ def test_only_a_model_that_was_not_asked_for_may_be_missing(monkeypatch, tmp_pat
         assert picked("rain", embedder="auto") == ["getWeatherForecast"]
 
 
-def test_the_manual_runs(monkeypatch):
-    monkeypatch.setattr(module, "chosen_embedder", lambda *_, **__: None)
-    names = {}
-    manual = (Path(__file__).parents[2] / "docs/sources.md").read_text(encoding="utf-8")
-    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
-    assert [tool["name"] for tool in names["tools"]] == ["get_forecast"]
+@pytest.mark.parametrize(
+    ("query", "name"),
+    [
+        ("Find our travel page in Atlas", "atlas_search"),
+        ("look up the travel page in Atlas", "atlas_search"),
+        ("Make a travel page in Atlas", "atlas_create_page"),
+        ("erase that Atlas page", "atlas_delete_page"),
+    ],
+)
+@pytest.mark.parametrize("spelled", [str, lambda name: name.title().replace("_", "")])
+def test_the_verb_tells_apart_tools_that_share_their_nouns(query, name, spelled):
+    verbs = ("create", "delete", "move", "copy", "lock", "watch", "label", "archive", "restore", "export")
+    tools = [ToolSpec(spelled(f"atlas_{verb}_page"), f"{verb.title()} a page in Atlas.") for verb in verbs]
+    tools += [ToolSpec(spelled("atlas_search"), "Search Atlas for pages. " + "Operators narrow the results. " * 5)]
+    assert picked(query, tools)[0] == spelled(name)
+
+
+def test_fixed_tools_come_on_top_of_k_but_within_the_budget():
+    picker = ToolPicker(TOOLS, embedder=None, always=["who_am_i", "ship"])
+    assert [tool.name for tool in picker.select("ship by email", k=1)] == ["send_email", "who_am_i", "ship"]
+    email, *fixed = (match.tokens for match in picker.rank("email"))
+    assert len(picker.select("email", token_budget=email + sum(fixed))) == 3
+    assert len(picker.select("email", token_budget=email + sum(fixed) - 1)) == 2
+    with pytest.raises(ValueError, match=f"always offered need {sum(fixed)}: who_am_i, ship"):
+        picker.select("email", token_budget=sum(fixed) - 1)
+    with pytest.raises(ValueError, match=r"always: .* Did you mean 'ship'"):
+        ToolPicker(TOOLS, embedder=None, always="shop")
 
 
 @pytest.mark.slow

@@ -8,19 +8,23 @@ from typing import Any
 import click
 
 from toollint.cli import console, options, steps
+from toollint.confusion.queries import Query, match_tools, read_queries
+from toollint.confusion.subject import subject_of
 from toollint.core.config import MODEL, NO_MODEL
 from toollint.core.errors import InputError
 from toollint.core.files import read_bytes
 from toollint.output.places import columns
 from toollint.output.text import counted, printable
 from toollint.picker.picker import AUTO, Match, ToolPicker
+from toollint.picker.recall import Recall, measure_recall, share_in_top
+from toollint.runtime import ToolSpec
 from toollint.runtime.export.tokens import estimate_tool_tokens
 from toollint.sources.documents.json_document import JsonDocument
 
 
 @click.command("pick")
-@options.required_sources
-@click.argument("query")
+@click.argument("arguments", nargs=-1, required=True, metavar="SOURCE... [QUERY]")
+@click.option("--queries", metavar="FILE", help="In place of QUERY, measure recall on the messages of a queries.jsonl.")
 @click.option("-k", "--k", type=click.IntRange(min=1), default=5, show_default=True, help="The most tools to pick.")
 @click.option("--token-budget", type=click.IntRange(min=0), help="The most tokens that their definitions may cost.")
 @click.option("--examples", metavar="FILE", help="A JSON object from tool names to lists of queries that they answer.")
@@ -32,8 +36,8 @@ from toollint.sources.documents.json_document import JsonDocument
 @options.text_or_json
 @options.servers
 def command(
-    sources: tuple[str, ...],
-    query: str,
+    arguments: tuple[str, ...],
+    queries: str | None,
     k: int,
     token_budget: int | None,
     examples: str | None,
@@ -42,20 +46,41 @@ def command(
 ) -> None:
     """Rank the tools of each SOURCE for QUERY, and show the scores. Put a QUERY of several words in quotes.
 
-    The exit status is 1 if some tools could not be read, and so were not ranked.
+    With --queries, give only the sources. The exit status is 1 if some tools could not be read, and so
+    were not ranked.
     """
-    if not query.strip():
+    sources, query = (arguments, "") if queries is not None else (arguments[:-1], arguments[-1])
+    if not sources:
+        raise click.UsageError("Give a SOURCE, and then a QUERY or --queries FILE.")
+    if queries is None and not query.strip():
         raise click.UsageError("QUERY is blank.")
-    queries = _read_examples(examples) if examples else None
+    messages = None if queries is None else read_queries(Path(queries))
+    answered = _read_examples(examples) if examples else None
     resolved = steps.gather(sources)
-    tools = [entry.spec for entry in steps.with_one_definition_each(resolved.catalog).entries]
+    catalog = steps.with_one_definition_each(resolved.catalog)
+    tools = [entry.spec for entry in catalog.entries]
+    if messages is not None:
+        tools = list(subject_of(catalog, tools).tools)  # A repeated name becomes `server.name`, as in eval.
+        messages = _answerable(messages, tools, str(queries))
     setting = resolved.settings.embedder if resolved.settings else None
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
-        picker = ToolPicker(tools, embedder=embedder or setting or AUTO, examples=queries)
+        picker = ToolPicker(tools, embedder=embedder or setting or AUTO, examples=answered)
     for warning in caught:
         console.remark(str(warning.message), label="warning")
-    matches = picker.rank(query, k, token_budget)
+    if messages is None:
+        _show_ranking(picker, query, k, token_budget, form)
+    else:
+        recall = measure_recall(picker, messages, k, token_budget)
+        if form == "json":
+            console.emit(json.dumps(recall.as_json(), indent=2, ensure_ascii=False))
+        else:
+            console.show(_recall_text(recall))
+    steps.conclude_unchecked(resolved.catalog.findings)
+
+
+def _show_ranking(picker: ToolPicker, query: str, k: int, token_budget: int | None, form: str) -> None:
+    tools, matches = picker.tools, picker.rank(query, k, token_budget)
     if form == "json":
         console.emit(json.dumps({"query": query, "tools": list(map(_as_json, matches))}, indent=2, ensure_ascii=False))
     elif matches:
@@ -66,7 +91,40 @@ def command(
         best = picker.rank(query, 1)
         over = best and f"No match fits the token budget. The best, {best[0].tool.name!r}, needs {best[0].tokens}."
         console.remark(over or "No tool has a word of the query.", label="note")
-    steps.conclude_unchecked(resolved.catalog.findings)
+
+
+def _answerable(messages: list[Query], tools: list[ToolSpec], path: str) -> list[Query]:
+    """Return the messages that need one of these tools, and say which are left out."""
+    matched, orphans = match_tools(messages, tools)
+    if orphans:
+        names = ", ".join(map(repr, dict.fromkeys(query.tool for query in orphans)))
+        console.remark(
+            f"Left out {counted(len(orphans), 'message')} for tools that are not here: {names}.", label="warning"
+        )
+    needing = [query for query in matched if query.tool is not None]
+    if not needing:
+        line = json.dumps({"text": "What a user asks", "tool": tools[0].name if tools else "tool_name"})
+        raise InputError(f"{path}: no message needs one of these tools. Add lines such as {line}.")
+    if len(needing) < len(matched):
+        console.remark(f"Left out {counted(len(matched) - len(needing), 'message')} needing no tool.", label="note")
+    return needing
+
+
+def _recall_text(recall: Recall) -> str:
+    lines = []
+    for miss in recall.misses:
+        standing = "is not ranked" if miss.place is None else f"is at place {miss.place}"
+        if miss.place is not None and miss.place <= recall.k:
+            standing += ", but does not fit the token budget"
+        lines.append(f"miss  {printable(' '.join(miss.query.text.split()))}")
+        lines.append(printable(f"      {miss.query.tool} {standing}; picked: {', '.join(miss.picked) or 'nothing'}"))
+    if lines:
+        lines += ["", "Give a missed tool keywords or --examples, or raise -k."]
+    for label, outcomes in (("message", recall.outcomes), ("follow-up", recall.follow_ups)):
+        if outcomes:
+            shares = (f"recall@{k} {share_in_top(outcomes, k):.2f}" for k in dict.fromkeys((1, recall.k)))
+            lines.append(f"{counted(len(outcomes), label)}: {', '.join(shares)}")
+    return "\n".join(lines)
 
 
 def _read_examples(path: str) -> dict[str, Any]:

@@ -41,8 +41,8 @@ class LexicalIndex:
             pieces.append([piece for word in labels * _LABEL_REPEATS + prose for piece in _pieces(word)])
             parameters.append([stem(word) for word in _telling(_words_of(_parameter_texts(tool)))])
             self._spellings.append(" ".join(f"<{word}>" for word in dict.fromkeys(labels + prose)))
-        self._stems, self._parameters = _Bm25(stems), _Bm25(parameters)
-        self._fragments = _Bm25(pieces, most_tools=max(_COMMON_FLOOR, len(tools) * _COMMON_SHARE))
+        self._stems, self._parameters = Bm25(stems), Bm25(parameters)
+        self._fragments = Bm25(pieces, most_tools=max(_COMMON_FLOOR, len(tools) * _COMMON_SHARE))
 
     def scores(self, query: str) -> Scores:
         """Return a score for each tool, which is 0 unless it has a word of the query or one much like it."""
@@ -69,7 +69,7 @@ def best_rows(scores: Scores, count: int, *, above: float) -> list[int]:
     return list(rows[np.argsort(-scores[rows], kind="stable")[:count]].tolist())
 
 
-class _Bm25:
+class Bm25:
     def __init__(self, documents: list[list[str]], most_tools: float = float("inf")) -> None:
         try:
             import bm25s

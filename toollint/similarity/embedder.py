@@ -33,7 +33,8 @@ def chosen_embedder(setting: str | None, *, for_build: bool) -> str | None:
 class OnnxEmbedder:
     """A sentence model in ONNX form, with mean pooling."""
 
-    def __init__(self, model: Path, tokenizer: Path) -> None:
+    def __init__(self, model: Path, tokenizer: Path, name: str | None = None) -> None:
+        """`name` is given for a model that never changes, so that its stored vectors are valid on any machine."""
         import onnxruntime
         from tokenizers import Tokenizer
 
@@ -46,6 +47,9 @@ class OnnxEmbedder:
         self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
         self._dimensions = len(self._vector(""))
+        # A file's place, size and time tell one model from another without reading it again.
+        files = [(str(file.resolve()), file.stat().st_size, file.stat().st_mtime_ns) for file in (model, tokenizer)]
+        self.cache_key = json.dumps([name or files, _LENGTHS])
 
     def embed(self, texts: Sequence[str]) -> "Vectors":
         """Return a unit vector for each text. Each runs alone, so that it does not depend on the others."""
@@ -71,7 +75,8 @@ def load_embedder(name: str = MODEL) -> OnnxEmbedder:
     if not _is_installed():
         raise InputError(f"The embedder {name} needs an extra: pip install 'toollint-build[semantic]'")
     try:
-        return OnnxEmbedder(*(_from_hub() if name == MODEL else _from_folder(Path(name))))
+        model, tokenizer = _from_hub() if name == MODEL else _from_folder(Path(name))
+        return OnnxEmbedder(model, tokenizer, f"{_REPOSITORY}@{_REVISION}" if name == MODEL else None)
     except Exception as error:  # These libraries share no narrower class.
         cause = " ".join(str(error).split()).rstrip(".")
         raise InputError(
