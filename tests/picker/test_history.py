@@ -160,3 +160,11 @@ def test_what_may_be_a_request_or_an_assent_gets_tools(text):
     history = [user("Show D-4"), called("read_ticket"), said("Shall I close it? It looks done.")]
     assert "close_ticket" in picked(text, history, skip_small_talk=True)
     assert picked("thanks", history, skip_small_talk=True) == []
+
+
+@pytest.mark.slow
+def test_the_real_model_follows_a_conversation():
+    history = [user("What does D-4 say?"), called("read_ticket"), said("A printer is broken. Anything else?")]
+    assert set(picked("now shut it", history, "auto", k=2)) == {"read_ticket", "close_ticket"}
+    assert picked("and D-5?", history, "auto")[0] == "read_ticket"
+    assert picked("will I need an umbrella in Oslo tomorrow?", history, "auto")[0] == "get_forecast"
