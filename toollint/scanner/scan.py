@@ -2,8 +2,9 @@
 
 import gc
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from toollint.core.catalog import Catalog, Doubt, Entry
 from toollint.core.config import ScanSettings
@@ -38,7 +39,7 @@ def scan_python(
     host = ScanHost(modules, frameworks, settings)
     with room_to_walk():
         explorer = Explorer(host, survey)
-        explorer.run(scripts)
+        _on_a_long_stack(partial(explorer.run, scripts))
         note_changes(host.registry)
         declared = list(declared_tools(host, explorer))
         drafts = [*host.registry.drafts, *declared]
@@ -197,3 +198,16 @@ def room_to_walk() -> Iterator[None]:
                 gc.freeze()
                 gc.unfreeze()
             gc.enable()
+
+
+def _on_a_long_stack(action: Callable[[], None]) -> None:
+    """Call it from a huge frame, for which CPython maps a block with room for all the frames below.
+
+    Otherwise it maps and unmaps a small block each time that the walk crosses one's end, which takes a tenth of a scan.
+    """
+
+    def call() -> None:
+        action()
+
+    call.__code__ = call.__code__.replace(co_stacksize=2**17)
+    call()

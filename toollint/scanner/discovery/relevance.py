@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import filterfalse
 
 from toollint.scanner.evaluator.parsing import spaced, walk
@@ -21,6 +22,10 @@ class _NameUses:
     """Names that are used as values."""
     members: set[str] = field(default_factory=set)
     """The names in `taken` that the block itself imports, or that are attributes of a global."""
+
+    @cached_property
+    def mentioned(self) -> set[str]:
+        return self.called | self.taken
 
 
 class Relevance:
@@ -75,8 +80,7 @@ class Relevance:
 
     def mentions(self, function: Function) -> set[str]:
         node = function.node
-        uses = _NameUses() if isinstance(node, ast.Lambda) else self._uses_in(function.scope.module, node.body)
-        return uses.called | uses.taken
+        return set() if isinstance(node, ast.Lambda) else self._uses_in(function.scope.module, node.body).mentioned
 
     def may_serve(self, function: Function) -> bool:
         """Tell whether the function may start a server, or an event loop for one."""
@@ -102,7 +106,7 @@ class Relevance:
             self._mattering.update(found)
             for function in found:
                 owner, name = function.scope.owner, called_as(function)
-                distances = [self._distances[each] + 1 for each in self.mentions(function) & self._distances.keys()]
+                distances = [self._distances[each] + 1 for each in self._distances.keys() & self.mentions(function)]
                 distance = 0 if self.is_direct(function) else min(distances, default=1)
                 if distance >= _MAX_CALLERS:
                     continue
@@ -121,10 +125,14 @@ class Relevance:
             self._nameless = {each: words for each, words in self._nameless.items() if new.isdisjoint(words)}
         self._searched = names
         for each in filterfalse(self._nameless.__contains__, self.functions):
-            module, body = each.scope.module, each.node.body
-            if module.name not in self._wanted:
+            if (module := each.scope.module).name not in self._wanted:
                 continue
-            if each in self._mattering or not isinstance(body, list) or names & self._words_in(module, body):
+            body = each.node.body
+            if (
+                each in self._mattering
+                or not isinstance(body, list)
+                or not names.isdisjoint(self._words_in(module, body))
+            ):
                 yield each
             else:
                 self._nameless[each] = self._words_in(module, body)
@@ -147,22 +155,23 @@ def _source(module: Module, body: list[ast.stmt]) -> str:
 def _find_uses(module: Module, body: list[ast.stmt]) -> _NameUses:
     uses, local, imported, receivers = _NameUses(), set(), set(), set()
     for node in (part for statement in body for part in walk(statement)):
-        if isinstance(node, (ast.Call, ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)):
-            heads = [node.func] if isinstance(node, ast.Call) else [*node.decorator_list, *getattr(node, "bases", ())]
-            for head in heads:
-                head = head.value if isinstance(head, ast.Subscript) else head
-                uses.called.add(getattr(head, "attr", None) or getattr(head, "id", ""))
-        elif isinstance(node, ast.alias):
-            imported.add(node.asname or node.name.partition(".")[0])
-            uses.members.add(node.name)
-        elif isinstance(node, ast.Attribute):
+        if type(node) is ast.Name:
+            if type(node.ctx) is ast.Store:
+                local.add(node.id)
+            elif node not in receivers and node.id not in local:
+                uses.taken.add(node.id)
+        elif type(node) is ast.Attribute:
             receivers.add(node.value)
             if node not in receivers and ((root := _root(node)) in imported or root in module.scope.names):
                 uses.members.add(node.attr)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            local.add(node.id)
-        elif isinstance(node, ast.Name) and node not in receivers and node.id not in local:
-            uses.taken.add(node.id)
+        elif type(node) is ast.alias:
+            imported.add(node.asname or node.name.partition(".")[0])
+            uses.members.add(node.name)
+        else:
+            heads = [node.func] if type(node) is ast.Call else getattr(node, "decorator_list", ())
+            for head in [*heads, *node.bases] if type(node) is ast.ClassDef else heads:
+                head = head.value if isinstance(head, ast.Subscript) else head
+                uses.called.add(getattr(head, "attr", None) or getattr(head, "id", ""))
     uses.taken |= uses.members
     return uses
 

@@ -59,6 +59,8 @@ def find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
 
 
 def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
+    if type(owner) is External or (type(owner) is Unknown and not owner.options):  # The commonest go first.
+        return _of_outside(machine, owner, name, site)
     if isinstance(owner, Module):
         value = owner.scope.names if name == "__dict__" else machine.modules.member(machine, owner, name, site)
         fallback = owner.scope.names.get("__getattr__") if isinstance(value, Undefined) else None
@@ -96,6 +98,10 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
         machine.branches.changing(owner.kwargs)[Gap(site, "may follow an edit of the model")] = None
     if isinstance(owner, Call) and owner.name == "re.compile" and name in ("sub", "split"):
         return Bound(External(f"re.{name}"), [owner])
+    return _of_outside(machine, owner, name, site)
+
+
+def _of_outside(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     if (value := machine.host.outside_attribute(owner, name, site)) is not MISSING:
         return value
     return (

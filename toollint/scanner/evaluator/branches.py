@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import Flag, auto
-from functools import cache, partial
+from functools import partial
 from itertools import compress, count, repeat
 from operator import is_not
 from typing import Any, TypeVar
@@ -44,9 +44,6 @@ class Flow(Flag):
     RETURN = auto()
     BREAK = auto()
     CONTINUE = auto()
-
-
-_either_flow = cache(Flow.__or__)  # An enum's own operators are slow.
 
 
 @dataclass(eq=False, repr=False)
@@ -170,7 +167,7 @@ class Branches:
         outcomes = [self._try(path, side) for path, side in zip(paths, sides(len(paths)), strict=True)]
         flow, changed = Flow.RAISE, {}
         for path_flow, after in outcomes:
-            flow = _either_flow(flow, path_flow)
+            flow = path_flow if flow is path_flow or flow is Flow.RAISE else flow | path_flow
             changed.update(after)
         for key, (container, _) in changed.items():
             is_scope = scope is not None and container is scope.names
@@ -271,11 +268,9 @@ def _merge(states: list[Any], site: Site, is_scope: bool) -> Container:
         merged: dict[Value, Value] = {}
         for state in states:
             merged.update(state)
-        changed = {
-            key
-            for state in states
-            for key in compress(merged, map(is_not, merged.values(), map(state.get, merged, repeat(MISSING))))
-        }
+        changed: set[Value] = set()
+        for state in states[:-1] if len(states[-1]) == len(merged) else states:
+            changed.update(compress(merged, map(is_not, merged.values(), map(state.get, merged, repeat(MISSING)))))
         step_cost.visited(len(changed) * len(states))
         for key in changed:
             merged[key] = _merge_entry([state.get(key, MISSING) for state in states], site, is_scope)

@@ -14,7 +14,7 @@ from toollint.scanner.evaluator import step_cost
 from toollint.scanner.evaluator.uses import COPY, ITEM, MADE, MUTATORS, Path, uses_of
 from toollint.scanner.evaluator.values import (
     BUILTINS,
-    SCALARS,
+    SCALAR_TYPES,
     SEQUENCES,
     Bound,
     Call,
@@ -86,7 +86,8 @@ def call_outside(machine: Machine, callee: Value, arguments: list[Value], site: 
         arguments = [each for each in arguments if isinstance(each, _CONTAINERS)]
     elif isinstance(callee, External) and callee.name.partition(".")[0] not in sys.stdlib_module_names:
         arguments = [_edited(machine, each, Unknown(site, UNFOLLOWED)) for each in arguments]
-    escape(machine, arguments, Unknown(site, UNFOLLOWED))
+    if arguments:
+        escape(machine, arguments, Unknown(site, UNFOLLOWED))
 
 
 def run_hooks(values: Iterable[Value], site: Site) -> None:
@@ -135,7 +136,7 @@ def escape(machine: Machine, values: Iterable[Value], cause: Unknown, *, is_dire
     seen: dict[object, Value] = {}
     while pending:
         value, is_direct = pending.pop()
-        if isinstance(value, SCALARS) or (key := _identity(value)) in seen:
+        if type(value) in SCALAR_TYPES or (key := _identity(value)) in seen:
             continue
         seen[key] = value
         step_cost.visited(4)
@@ -224,7 +225,7 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
                     break
                 # Loading a module only to see what its functions do would make most scans read every file.
                 values = [force(each) if loads else each for each in values]
-                values = [each for value in values for each in alternatives(value) if not isinstance(each, SCALARS)]
+                values = [each for value in values for each in alternatives(value) if type(each) not in SCALAR_TYPES]
                 if edits and step:  # Where the path cannot be followed, the edit may be to any part.
                     hiding = [each for each in values if step == MADE or _TABLES.match(step) or type(each) is Call]
                     found += (each if step == MADE else _edited(machine, each, cause) for each in hiding)
@@ -245,7 +246,7 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
     for path, arguments in uses.calls:
         if path[1:] and path[-1] in _READERS and not named((path,), loads=False):
             continue
-        values = {key: named(paths, loads=False) for key, paths in arguments}
+        values = {key: named(paths, loads=False) if paths else [] for key, paths in arguments}
         has_any = any(isinstance(each, (Instance, *_CONTAINERS)) for found in values.values() for each in found)
         for callee in named((path,), loads=has_any) or [
             External(".".join(("builtins", *path))) if path[0] in BUILTINS else None

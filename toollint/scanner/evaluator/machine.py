@@ -118,7 +118,7 @@ class Machine:
             return self._alone(partial(self.evaluate, node, scope), Site(node, scope.module))
         self.tick()
         value = expressions.HANDLERS.get(type(node), expressions.not_followed)(self, node, scope)
-        if isinstance(value, Unknown) and (isinstance(value, Undefined) or not isinstance(node, ast.Name)):
+        if type(value) is Undefined or (type(node) is not ast.Name and isinstance(value, Unknown)):
             self.branches.may_raise()
         elif type(value) is View and not isinstance(node, ast.Call):
             value[:] = value.read()

@@ -10,6 +10,7 @@ from toollint.scanner.evaluator import effects, step_cost, widening
 from toollint.scanner.evaluator.plain_data import leaves
 from toollint.scanner.evaluator.values import (
     MISSING,
+    SCALAR_TYPES,
     SCALARS,
     SEQUENCES,
     Call,
@@ -48,7 +49,9 @@ _UNORDERED = "takes its order from a set, which differs from run to run"
 
 def truth(value: Value) -> bool | None:
     """Return None if only a running program can tell."""
-    if isinstance(value, (OneShot, *SCALARS)):
+    if type(value) is Unknown and not value.options:
+        return None
+    if type(value) in SCALAR_TYPES or isinstance(value, OneShot):
         return isinstance(value, OneShot) or bool(value)
     if isinstance(value, (dict, *SEQUENCES)):
         entries = value.items() if isinstance(value, dict) else ((each, None) for each in value)

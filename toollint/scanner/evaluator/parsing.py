@@ -16,7 +16,7 @@ MAX_RESPELLED = 1_000_000
 _ALWAYS_SHALLOW = 6_000
 _UNDECODABLE = (SyntaxError, UnicodeError, LookupError)
 _SPACES = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
-_LEAF_FIELDS = ("ctx", "op", "ops", "id", "attr", "arg", "kind", "type_comment")
+_LEAF_FIELDS = ("ctx", "op", "ops", "attr", "arg", "type_comment")
 
 
 class ParseError(Exception):
@@ -108,6 +108,8 @@ def walk(*roots: ast.AST) -> list[ast.AST]:
     """Do as `ast.walk` does, in a third of its time, without the nodes for operators and contexts."""
     nodes = list(roots)
     for node in nodes:
+        if type(node) is ast.Name or type(node) is ast.Constant:
+            continue
         for name in _child_fields(node._fields):
             if type(child := getattr(node, name, None)) is list:
                 nodes += [each for each in child if isinstance(each, ast.AST)] if child else ()

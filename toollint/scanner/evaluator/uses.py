@@ -16,6 +16,10 @@ ITEM = "[]"
 MADE, COPY = "()", "copy()"
 """The steps to what a call makes of a value, which may be any part of it, and to a new container of its items."""
 _COPIERS = ("copy", "deepcopy", "dict", "list", "set", "sorted")
+_WITHOUT_USES = frozenset(
+    {ast.Constant, ast.keyword, ast.If, ast.Compare, ast.Return, ast.JoinedStr, ast.FormattedValue, ast.Tuple, ast.Dict}
+)
+"""The commonest nodes that do nothing themselves."""
 Path = tuple[str, ...]
 """A name, and the attributes and `ITEM`s that follow it. The name is empty if the start is some other expression."""
 _Arguments = tuple[tuple[int | str, tuple[Path, ...]], ...]
@@ -48,9 +52,11 @@ class Uses:
 def uses_of(*roots: ast.AST) -> Uses:
     uses, only_changed, shared = Uses(), set(), set()
     for node in (each for root in roots for each in walk(root)):
-        if isinstance(node, ast.Constant):
+        if type(node) in _WITHOUT_USES:
             continue
-        if isinstance(node, (ast.Name, ast.Attribute)):
+        if type(node) is ast.Name and type(node.ctx) is ast.Load and node not in only_changed:
+            uses.read.add((node.id,))
+        elif isinstance(node, (ast.Attribute, ast.Name)):
             if not isinstance(node.ctx, ast.Load):
                 uses.assigned |= dict.fromkeys(_paths(node))
             elif node not in only_changed:
@@ -60,8 +66,8 @@ def uses_of(*roots: ast.AST) -> Uses:
         elif isinstance(node, ast.Call):
             given: list[tuple[int | str, ast.expr]] = [(each.arg or "", each.value) for each in node.keywords]
             given += enumerate(node.args)
-            arguments = tuple((key, _paths(each)) for key, each in given)
-            uses.calls |= dict.fromkeys((path, arguments) for path in _paths(node.func))
+            arguments = tuple([(key, _followed(_paths(each))) for key, each in given])
+            uses.calls |= dict.fromkeys([(path, arguments) for path in _paths(node.func)])
         elif isinstance(node, (ast.Assign, ast.AnnAssign, ast.NamedExpr)) and node.value:
             for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
                 _note_alias(uses, target, _paths(node.value))
@@ -87,6 +93,10 @@ def uses_of(*roots: ast.AST) -> Uses:
     return uses
 
 
+def _followed(paths: tuple[Path, ...]) -> tuple[Path, ...]:
+    return tuple([path for path in paths if path[0] and MADE not in path and path[-1] != COPY])
+
+
 def _note_alias(uses: Uses, target: ast.expr, paths: Iterable[Path]) -> None:
     if isinstance(target, ast.Name):
         uses.aliases.setdefault(target.id, []).extend(path for path in paths if path[0])
@@ -98,6 +108,8 @@ def _paths(node: ast.AST) -> tuple[Path, ...]:
     """Return the places whose very object, and not a copy, an expression may give."""
     if isinstance(node, ast.Name):
         return ((node.id,),)
+    if type(node) in _WITHOUT_USES:
+        return (("",),)
     if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("get", "pop", "setdefault"):
         return tuple((*path[:-1], ITEM) for path in _paths(node.func))
     if isinstance(node, (ast.Attribute, ast.Subscript, ast.Starred)):

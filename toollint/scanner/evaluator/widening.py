@@ -81,7 +81,7 @@ def widen_entry(machine: Machine, names: Keywords, name: str, cause: Unknown) ->
 
 def widened(value: Value, cause: Unknown) -> Value:
     """Return "this value or some other" for data. Functions, classes and framework objects are left as they are."""
-    if not isinstance(value, _DATA):
+    if type(value) is Function or (type(value) is Unknown and not value.options) or not isinstance(value, _DATA):
         return value
     if any(isinstance(each, Unknown) for each in alternatives(value)):
         return value

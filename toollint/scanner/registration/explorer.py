@@ -15,6 +15,7 @@ from toollint.scanner.evaluator.conditions import Condition, Route, sides
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import (
     MISSING,
+    SCALAR_TYPES,
     Bound,
     Call,
     Class,
@@ -39,6 +40,9 @@ from toollint.scanner.registration.drafts import Draft, Toolset, handle_of
 from toollint.scanner.registration.host import ScanHost
 from toollint.scanner.registration.registry import Registry
 from toollint.scanner.registration.unknown_servers import given_toolset
+
+_PLAIN = SCALAR_TYPES | {Function, Module, Call, dict, list, tuple, frozenset}
+"""Most of a module's names hold one of these, which is no server, tool class or decorator of a framework."""
 
 
 class Explorer:
@@ -117,8 +121,10 @@ class Explorer:
     def _note_names(self, module: Module) -> None:
         registry, relevance = self._host.registry, self._host.relevance
         for name, value in module.scope.names.items():
-            if isinstance(value, (Function, str)):
-                continue  # Most names are these.
+            if type(value) in _PLAIN or (type(value) is External and not registry.symbols(value.name)):
+                continue
+            if type(value) is Class and not registry.inherited(value, (Way, ServerClass)):
+                continue
             for each in alternatives(value):
                 each = origin(each.function if isinstance(each, Bound) else each)
                 holds = each.attrs.values() if isinstance(each, Instance) else ()

@@ -41,16 +41,15 @@ def may_be_server(registry: Registry, owner: Value, method: str) -> bool:
 
 def reached_server(registry: Registry, owner: Value, name: str, site: Site) -> Value:
     """Treat `context.fastmcp` as the server, and take an attribute that only servers have for that of a server."""
-    servers = [each for each in registry.toolsets if each.record.is_mcp] if isinstance(owner, Unknown | Call) else []
-    for server in servers:
+    kinds = {each.record: each for each in registry.toolsets} if isinstance(owner, (Unknown, Call)) else {}
+    for server in (each for each in kinds.values() if each.record.is_mcp):
         record = server.record
         if name in ("fastmcp", "mcp_server") and not record.is_low_level:
             return given_toolset(registry, server.framework, record)
         is_private = name in (*record.parts, *record.inner) or (name in record.deciding and name not in record.methods)
-        is_named_so = re.search(r"(mcp|server)(\(\))?\.\w+$", site.code, re.IGNORECASE)
         if (
             is_private
-            and (is_named_so or name.startswith("_"))
+            and (name.startswith("_") or re.search(r"(mcp|server)(\(\))?\.\w+$", site.code, re.IGNORECASE))
             and (not isinstance(owner, Call) or "mcp" in owner.name)
         ):
             return given_toolset(registry, server.framework, record).attribute(name, site)
