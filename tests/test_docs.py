@@ -189,10 +189,10 @@ def test_a_pages_links_resolve(page):
     assert [link for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)) if not resolves(link)] == []
 
 
-def test_the_readme_lists_every_page_and_command():
+def test_every_page_and_command_is_listed():
     readme = PAGES["README.md"]
     assert {*re.findall(r"(?m)^\| \[.+\]\((docs/.+)\) \|", readme)} == {page for page in PAGES if "docs/" in page}
-    assert {*re.findall(r"(?m)^\| `toollint (\w+)", readme)} == {*COMMANDS}
+    assert {*re.findall(r"(?m)^\| `toollint (\w+)", PAGES["docs/commands.md"])} == {*COMMANDS}
 
 
 def test_every_setting_is_documented():
