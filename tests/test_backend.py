@@ -94,7 +94,7 @@ def test_the_backend_to_wrap_must_be_named(tmp_path):
 def test_init_wraps_the_backend_once(tmp_path, name):
     root = project(tmp_path, name, backend=WRAPPED[name])
     assert any("toollint init" in note for note in validate_project(root).notes)
-    edited = plan_init(root, "file:///wheels/toollint_build.whl").files[root / "pyproject.toml"]
-    assert b'build-backend = "toollint.backend"  # Kept.' in edited
-    write(root, {"pyproject.toml": edited})
+    edited = plan_init(root, "file:///wheels/toollint_build.whl").files
+    assert b'build-backend = "toollint.backend"  # Kept.' in edited[root / "pyproject.toml"]
+    write(root, {path.name: data for path, data in edited.items()})
     assert plan_init(root).files == {}

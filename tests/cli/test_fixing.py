@@ -331,3 +331,8 @@ def test_what_cannot_be_asked(shell):
     assert "edit Python source" in shell.run("check", "tools.json", "--fix").stderr
     assert shell.run("validate", "--diff", "--write-baseline").exit_code == 2
     assert not Path("toollint-baseline.json").exists()
+
+
+def test_a_file_that_is_not_there_is_named(shell):
+    result = shell.run("check", "sever.py", "--fix")
+    assert (result.exit_code, result.stderr) == (2, "error: sever.py: there is no such file. Check the path.\n")

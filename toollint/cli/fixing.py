@@ -38,9 +38,10 @@ def codebases(sources: Sequence[str]) -> list["Codebase"]:
     from toollint.fixes.codebase import Codebase
 
     paths = [path.parent if path.name.lower() == "pyproject.toml" else path for path in map(Path, sources)]
-    found = [
-        Codebase.around(path) for path in paths if path.is_dir() or (path.suffix.lower() == ".py" and path.exists())
-    ]
+    code = [path for path in paths if path.is_dir() or path.suffix.lower() == ".py"]
+    if absent := next((path for path in code if not path.exists()), None):
+        raise InputError(f"{absent}: there is no such file. Check the path.")
+    found = [Codebase.around(path) for path in code]
     if not found:
         raise InputError("--fix and --diff edit Python source. Name a project, a folder or a .py file, as in `check .`")
     distinct = {frozenset(Path(file.shown) for file in each.files): each for each in found}

@@ -1,11 +1,11 @@
 """Make one tool of each table in `tables.toml`."""
 
 import os
+import tomllib
 from collections.abc import Callable
 from importlib.resources import files
 from typing import Annotated, Literal
 
-import tomllib
 from mcp.server.mcpserver import MCPServer
 from pydantic import Field
 
