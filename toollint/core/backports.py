@@ -21,8 +21,8 @@ __all__ = [
 if sys.version_info >= (3, 11):
     from ast import TryStar
     from enum import StrEnum
-    from re import _compiler as re_compiler
-    from re import _parser as re_parser
+    from re import _compiler as re_compiler  # type: ignore[attr-defined]
+    from re import _parser as re_parser  # type: ignore[attr-defined]
 
     import tomllib
 else:
