@@ -8,7 +8,10 @@ import yaml
 
 from tests.confusion.providers import Call, serve
 from tests.confusion.test_eval_command import run
+from tests.extras import needs_extras
 from toollint.confusion.queries import read_queries
+
+pytestmark = needs_extras
 
 EXAMPLE = Path(__file__).parents[2] / "examples/tide-server"
 

@@ -7,7 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from tests.confusion.providers import MODELS, serve
+from tests.extras import needs_extras
 from toollint.cli import main
+
+pytestmark = needs_extras
 
 CODE = '''from toollint import tool
 

@@ -10,6 +10,9 @@ import pytest
 import toollint
 from tests.confusion.providers import Call, best_match, serve
 from tests.confusion.test_eval_command import run
+from tests.extras import needs_extras
+
+pytestmark = needs_extras
 
 AGENT = '''
 def water_bed(bed: str):

@@ -12,7 +12,10 @@ from .test_against_python import evaluate
 
 @pytest.mark.parametrize(("base", "table"), [(ast.stmt, statements.HANDLERS), (ast.expr, expressions.HANDLERS)])
 def test_every_node_class_of_this_python_has_a_handler(base, table):
-    assert {kind for kind in base.__subclasses__() if getattr(ast, kind.__name__, None) is kind} == set(table)
+    def own(kinds):
+        return {kind for kind in kinds if getattr(ast, kind.__name__, None) is kind}
+
+    assert own(base.__subclasses__()) == own(table)
 
 
 def test_a_statement_without_a_handler_makes_what_it_assigns_unknown(monkeypatch):

@@ -138,6 +138,8 @@ def test_exact(program, monkeypatch):
 
 @pytest.mark.parametrize("program", LOUD.strip().splitlines())
 def test_loud(program, monkeypatch):
+    if "nonmember" in program and sys.version_info < (3, 11):
+        pytest.skip("enum.nonmember needs Python 3.11")
     assert listed(source_of(program), monkeypatch)
     assert "unresolved" in [finding.check for finding in scan(source_of(program)).findings]
 

@@ -5,7 +5,10 @@ import re
 
 import pytest
 
+from tests.extras import needs_extras
 from toollint.lint import RULES
+
+pytestmark = needs_extras
 
 REMOTE = {"url": "nowhere"}
 LOCAL = {"command": "./absent"}

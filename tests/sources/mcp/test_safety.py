@@ -10,8 +10,11 @@ from pathlib import Path
 import anyio
 import pytest
 
+from tests.extras import needs_extras
 from tests.sources.mcp.test_servers import TOKEN, configure, export
 from toollint.sources.mcp.intake import Intake
+
+pytestmark = needs_extras
 
 MARKER = {"mcpServers": {"a": {"command": "touch", "args": ["started"]}}}
 

@@ -10,6 +10,10 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.extras import needs_extras
+
+pytestmark = needs_extras
+
 TOKEN = "tulip-4471-bulb"
 
 

@@ -159,7 +159,7 @@ def reached(root: Schema, starts: list[Any], keywords: Iterable[str], seen: Iter
 
 def cycle_in(nodes: list[Subschema], follows: Callable[[Subschema, str, Any], bool]) -> Subschema | None:
     """Return a subschema that leads back to itself by steps that `follows` accepts, if there is one."""
-    sorter = TopologicalSorter[Subschema](dict.fromkeys(nodes, ()))
+    sorter: TopologicalSorter[Subschema] = TopologicalSorter(dict.fromkeys(nodes, ()))
     for node in nodes:
         for keyword, name, child in node.children:
             if follows(node, keyword, name):
