@@ -32,7 +32,10 @@ PAGES = {
 }
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 # These need a model, a server, an index, or the configs of whoever runs the tests.
-ONLY_PARSED = re.compile(r"^toollint (eval|fix|compare) | http://|\w==\d| (claude-desktop|claude-code|cursor|vscode)\b")
+ONLY_PARSED = re.compile(
+    r"^toollint (eval|fix|compare) | --run | http://|\w==\d| (claude-desktop|claude-code|cursor|vscode)\b"
+)
+NEEDS_3_11 = re.compile(r"pydantic-ai|\.mcp\.json")
 OPENAPI = """\
 openapi: 3.1.0
 info: {title: Moorings, version: "1"}
@@ -52,6 +55,11 @@ def each_block(*languages, having):
         for number, text in enumerate(blocks(page, *languages), 1)
         if re.search(having, text, re.MULTILINE)
     ]
+
+
+def skip_if_too_old(text):
+    if sys.version_info < (3, 11) and NEEDS_3_11.search(text):
+        pytest.skip("it needs an extra that needs Python 3.11")
 
 
 def prose(page):
@@ -111,6 +119,7 @@ def project(prepared, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [page for page in sorted(PAGES) if blocks(page, "python")])
 def test_a_pages_python_runs_in_order_and_prints_what_it_shows(page, project, prepared):
+    skip_if_too_old("".join(blocks(page, "python")))
     environment = os.environ | {"PYTHONPATH": str(prepared / "site"), "PYTHONUTF8": "1"}
     command = [sys.executable, "-c", "\n".join(blocks(page, "python"))]
     done = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=120, check=False)
@@ -121,6 +130,7 @@ def test_a_pages_python_runs_in_order_and_prints_what_it_shows(page, project, pr
 
 @pytest.mark.parametrize("block", each_block("sh", "console", having=r"^(\$ )?toollint\b"))
 def test_a_blocks_commands_pass_and_print_what_it_shows(block, project):
+    skip_if_too_old(block)
     printed = ""
     for line in block.splitlines():
         words = shlex.split(line.removeprefix("$ "), comments=True)
@@ -138,7 +148,7 @@ def test_a_blocks_commands_pass_and_print_what_it_shows(block, project):
         printed += result.stdout
         if output:
             Path(output).write_bytes(result.stdout_bytes)
-    if block.startswith("$ "):
+    if block.startswith("$ ") and not ONLY_PARSED.search(block):
         assert printed == re.sub(r"(?m)^\$ .*\n", "", block)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.marks import needs_3_11
 from toollint.builds.pipeline import validate_project
 from toollint.output import terminal
 
@@ -31,6 +32,7 @@ def test_an_example_passes_without_a_warning(example, names):
     assert {tool["name"] for tool in json.loads(verdict.contract)["tools"]} == names
 
 
+@needs_3_11
 def test_the_servers_contract_is_what_it_lists(monkeypatch):
     monkeypatch.syspath_prepend(EXAMPLES / "tide-server" / "src")
     live = asyncio.run(importlib.import_module("tide_server.server").server.list_tools())

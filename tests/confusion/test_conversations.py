@@ -7,9 +7,9 @@ import pytest
 
 from tests.confusion.providers import KEY, MODELS, Call, best_match, error, serve
 from tests.confusion.test_eval_command import run
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
 TOOLS = [

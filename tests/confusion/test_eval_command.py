@@ -8,10 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from tests.confusion.providers import KEY, MALFORMED, MODELS, best_match, error, rate_limit, serve
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from toollint.cli import main
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 MODEL = MODELS[0]
 SAVED = Path(".toollint/queries.jsonl")

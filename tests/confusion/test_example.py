@@ -8,10 +8,10 @@ import yaml
 
 from tests.confusion.providers import Call, serve
 from tests.confusion.test_eval_command import run
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from toollint.confusion.queries import read_queries
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 EXAMPLE = Path(__file__).parents[2] / "examples/tide-server"
 

@@ -7,10 +7,10 @@ import pytest
 from click.testing import CliRunner
 
 from tests.confusion.providers import MODELS, serve
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from toollint.cli import main
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 CODE = '''from toollint import tool
 

@@ -10,9 +10,9 @@ import pytest
 import toollint
 from tests.confusion.providers import Call, best_match, serve
 from tests.confusion.test_eval_command import run
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 AGENT = '''
 def water_bed(bed: str):

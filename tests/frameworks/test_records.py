@@ -8,6 +8,7 @@ from importlib.metadata import version
 import pytest
 from pydantic import BaseModel
 
+from tests.marks import needs_3_11
 from toollint.scanner.definition.record import Names, ServerClass, Way
 from toollint.scanner.frameworks import FRAMEWORKS
 
@@ -173,6 +174,7 @@ def test_no_name_is_lacking_in_every_version(versions):
 
 
 @pytest.mark.parametrize(("name", "module", "dotted", "loud"), SERVERS, ids=ids(SERVERS))
+@needs_3_11
 def test_no_name_is_listed_that_the_server_lacks(name, module, dotted, loud):
     cls, (_, record) = real(module, dotted), record_of(name, module, dotted)
     others = [row[1:3] for row in SERVERS if row[0] == name == "langchain"] + RELATIVES.get(f"{module}.{dotted}", [])

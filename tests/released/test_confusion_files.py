@@ -12,11 +12,11 @@ import pytest
 import toollint
 from tests.confusion.providers import Call, best_match, serve
 from tests.confusion.test_eval_command import run
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from toollint.confusion.models.endpoints import Endpoint
 from toollint.confusion.queries import as_json, read_queries
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 QUERIES = Path(".toollint/queries.jsonl")
 MODEL = ("-m", "openai-chat:tiny")

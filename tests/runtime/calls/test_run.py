@@ -18,7 +18,8 @@ from __future__ import annotations
 import asyncio, enum, functools, threading
 from dataclasses import dataclass
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Literal, NotRequired, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal
+from typing_extensions import NotRequired, TypedDict
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 from toollint import InvalidArguments, Tool, tool
 if TYPE_CHECKING:

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.marks import needs_3_11
 from tests.scanner.mcp_servers import TOOLS, TYPES, scan, served_and_scanned
 
 HEADER = """
@@ -29,6 +30,7 @@ def gives_result() -> Annotated[CallToolResult, Bed]: ...
 """
 
 
+@needs_3_11
 def test_scan_equals_what_the_server_lists(tmp_path):
     served, scanned = served_and_scanned(TYPES + HEADER + TOOLS + OWN_TOOLS, "mcp", tmp_path)
     assert len(served) > 25

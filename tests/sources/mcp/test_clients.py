@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from toollint.core.errors import InputError
 from toollint.sources.mcp import clients
 from toollint.sources.resolve import resolve
@@ -73,7 +73,7 @@ def test_variables_are_those_of_the_client(shell, monkeypatch):
     assert enabled("cursor") == {"a": "${BED} ${PROBE:-weed} rose"}
 
 
-@needs_extras
+@needs_3_11
 def test_claude_code_sets_the_project_and_loads_with_an_unset_variable(shell, wire, monkeypatch):
     monkeypatch.delenv("CLAUDE_PROJECT_DIR", raising=False)
     shell.write({"app/.mcp.json": {"mcpServers": {"a": wire("echo", "${PROBE}", "${CLAUDE_PROJECT_DIR}")}}})
@@ -94,13 +94,13 @@ def test_vscode_reads_the_portable_file_too(shell):
     assert enabled("vscode") == {"a": "own", "b": "portable"}
 
 
-@needs_extras
+@needs_3_11
 def test_a_servers_instructions_are_kept(shell, wire):
     shell.write({"mcp.json": {"mcpServers": {"a": wire("plain", env={"GUIDE": "Dig."})}}})
     assert resolve(["mcp.json"]).catalog.instructions["a"].text == "Dig."
 
 
-@needs_extras
+@needs_3_11
 def test_an_input_without_a_value_fails_its_server(shell):
     shell.write({"mcp.json": servers(a="${input:a-b}")})
     result = shell.run("export", "mcp.json", "--to", "mcp")
@@ -110,7 +110,7 @@ def test_an_input_without_a_value_fails_its_server(shell):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("source", ["vscode", ".vscode/mcp.json"])
-@needs_extras
+@needs_3_11
 def test_a_config_as_people_save_it(shell, wire, source, encoding):
     server = json.dumps(wire("echo", "a//b,]", "${input:bed}", "${workspaceFolderBasename}", 80, envFile=".env"))
     inputs = '"inputs": [{"id": "bed", "default": "роза"},]'

@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from toollint.lint import RULES
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 REMOTE = {"url": "nowhere"}
 LOCAL = {"command": "./absent"}

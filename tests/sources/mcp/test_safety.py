@@ -10,11 +10,11 @@ from pathlib import Path
 import anyio
 import pytest
 
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 from tests.sources.mcp.test_servers import TOKEN, configure, export
 from toollint.sources.mcp.intake import Intake
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 MARKER = {"mcpServers": {"a": {"command": "touch", "args": ["started"]}}}
 

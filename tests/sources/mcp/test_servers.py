@@ -10,9 +10,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.extras import needs_extras
+from tests.marks import needs_3_11
 
-pytestmark = needs_extras
+pytestmark = needs_3_11
 
 TOKEN = "tulip-4471-bulb"
 
