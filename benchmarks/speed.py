@@ -1,4 +1,4 @@
-"""Time whole `toollint` processes beside those of toollint 0.1.2, and print ratios and peak memory.
+"""Time whole `toollint` processes beside those of toollint 0.1.2, and print CPU time, ratios and peak memory.
 
 `nox -s bench` installs both and runs this. We run every check, overlap included; the peer has no model installed, so it
 skips overlap. Neither keeps a cache. It needs Linux or macOS.
@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,7 +37,6 @@ class Job:
     def run(self) -> Cost:
         listing = self.folder / "_build" / "tools.json"
         listing.unlink(missing_ok=True)
-        start = time.perf_counter()
         process = subprocess.Popen(
             self.command,
             cwd=self.folder,
@@ -47,7 +45,7 @@ class Job:
             stderr=subprocess.DEVNULL,
         )
         _, status, usage = os.wait4(process.pid, 0)
-        seconds, process.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+        seconds, process.returncode = usage.ru_utime + usage.ru_stime, os.waitstatus_to_exitcode(status)
         found = None if self.tools is None or not listing.exists() else _count(listing)
         if process.returncode not in (0, 1) or found != self.tools:
             raise SystemExit(f"{self.command[0]} exited with {process.returncode}, and found {found} of {self.tools}.")
@@ -77,8 +75,9 @@ def main() -> None:
     options = parser.parse_args()
     ours, peer = options.toollint.absolute(), options.peer.absolute()
     with tempfile.TemporaryDirectory() as scratch:
-        small, large, huge, real = (Path(scratch, name) for name in ("small", "large", "huge", "real"))
-        trees.write_tools(small, files=5, tool_files=4, tools=20)
+        small, alike, large, huge, real = (Path(scratch, name) for name in ("small", "alike", "large", "huge", "real"))
+        trees.write_tools(small, files=5, tool_files=4, tools=20, spacing=len(trees.ACTIONS) + 1)
+        trees.write_tools(alike, files=5, tool_files=4, tools=20)
         trees.write_tools(large, files=2000, tool_files=100, tools=1000)
         trees.write_tools(huge, files=2000, tool_files=1000, tools=10_000)
         trees.copy_real_code(real, files=3000)
@@ -87,7 +86,8 @@ def main() -> None:
         print(f"{'':30}{'toollint-build':>17}  {'toollint 0.1.2':>17}  {'ours/peer':>9}  {'peer/ours':>9}")
         for label, arguments, folder, tools, runs in (
             ("--help", ["--help"], small, None, 10 * options.runs),
-            ("20 tools", [], small, 20, 10 * options.runs),
+            ("20 distinct tools", [], small, 20, 10 * options.runs),
+            ("20 tools, some alike", [], alike, 20, 10 * options.runs),
             ("2,000 files, 1,000 tools", [], large, 1000, options.runs),
             ("3,000 real files, no tools", [], real, 0, options.runs),
         ):

@@ -55,14 +55,18 @@ def _indented(text: str, width: int) -> str:
     return re.sub(r"(?m)^(?=.)", " " * width, text)
 
 
-def write_tools(root: Path, *, files: int, tool_files: int, tools: int) -> None:
-    """Spread the tools evenly over `tool_files` of the files, and pad every file with ordinary functions."""
+def write_tools(root: Path, *, files: int, tool_files: int, tools: int, spacing: int = 1) -> None:
+    """Spread the tools evenly over `tool_files` of the files, and pad every file with ordinary functions.
+
+    Tools with near numbers act on the same thing. A `spacing` larger than the number of actions keeps them apart.
+    """
     holders = {index * files // tool_files: index for index in range(tool_files)}
     for number in range(files):
         text = "import json\nfrom typing import Literal\n\n"
         if (index := holders.get(number)) is not None:
             text += "from toollint import Tool, tool\n\n\n"
-            text += "".join(map(tool, range(index * tools // tool_files, (index + 1) * tools // tool_files)))
+            numbers = range(index * tools // tool_files, (index + 1) * tools // tool_files)
+            text += "".join(tool(each * spacing) for each in numbers)
         while (lines := text.count("\n")) < LINES_PER_FILE - 5:
             text += HELPER.format(number=lines, step=2 + (number + lines) % 50)
         path = root / "src" / "harbour" / f"area{number // 50}" / f"module{number}.py"
