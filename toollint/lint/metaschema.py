@@ -71,13 +71,15 @@ def _is_plainly_valid(keyword: str, value: Any) -> bool:
         return True
     if type(value) is int and keyword in _COUNTS:
         return value >= 0
-    if isinstance(value, list) and value and keyword == "anyOf":
+    if isinstance(value, list) and value and keyword in ("anyOf", "oneOf", "allOf"):
         return all(isinstance(item, dict) for item in value)
     if isinstance(value, list) and value and keyword in ("required", "enum"):
         return all(isinstance(item, str) for item in value) and len(set(value)) == len(value)
     if isinstance(value, dict) and keyword in ("properties", "$defs"):
         return all(isinstance(child, dict) for child in value.values())
     if isinstance(value, dict) and keyword in ("items", "additionalProperties"):
+        return True
+    if str(keyword).startswith("x-") or (isinstance(value, list) and keyword == "examples"):
         return True
     return keyword in _ANY_VALUE or (keyword == "additionalProperties" and isinstance(value, bool))
 

@@ -54,7 +54,14 @@ def option(request: ToolRequest, *names: str) -> Value:
 def data_option(request: ToolRequest, *names: str) -> Any:
     """Return an option as JSON data."""
     value = option(request, *names)
-    return value if value is None or isinstance(value, str | bool) else request.types().data(value, request.site)
+    return value if isinstance(value, str) else as_data(request, value)
+
+
+def as_data(request: ToolRequest, value: Value) -> Any:
+    try:
+        return plain_parameters.json_copy(value)  # Spares the loading of Pydantic.
+    except TypeError:
+        return request.types().data(value, request.site)
 
 
 def text_option(request: ToolRequest, *names: str) -> str | None:
@@ -178,15 +185,15 @@ class _Definer:
         return self.parsed
 
     def given_schema(self, given: Value) -> Json:
-        from pydantic import TypeAdapter
-        from pydantic.json_schema import GenerateJsonSchema
-
         request, dialect, hidden = self.request, self.dialect, set(self.request.hidden)
         if not isinstance(origin(given), Class | External) and not is_one_of(given, ("pydantic.create_model",)):
-            schema = self.types.data(given, request.site)
+            schema = as_data(request, given)
             if not isinstance(schema, dict) or not isinstance(schema.get("properties", {}), dict):
                 raise UnprovedError(f"its `{dialect.schema_option}` is not the schema of an object", request.site)
             return drop_properties(schema, hidden)
+        from pydantic import TypeAdapter
+        from pydantic.json_schema import GenerateJsonSchema
+
         scope = request.site.module.scope
         model = self.types.type(given, scope, request.site)
         with pydantic_errors(request.site):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from toollint.scanner.definition.annotation_faults import check_python
 from toollint.scanner.definition.annotations import Annotation, is_one_of
 from toollint.scanner.definition.arguments import pydantic_errors
-from toollint.scanner.definition.from_dialect import option, text_option
+from toollint.scanner.definition.from_dialect import as_data, option, text_option
 from toollint.scanner.definition.record import Definition, Json, ToolRequest
 from toollint.scanner.definition.schema import RefusedError, UnprovedError
 from toollint.scanner.definition.schema.declarations import name_of
@@ -89,7 +89,7 @@ def tool_annotations(value: Value, request: ToolRequest, is_sdk_2: bool) -> Json
         return None
     if isinstance(value, Call) and is_one_of(value, protocol_types("ToolAnnotations")):
         value = value.kwargs
-    given = request.types().data(value, request.site)
+    given = as_data(request, value)
     if not isinstance(given, dict):
         raise UnprovedError("its `annotations` are neither `ToolAnnotations` nor a dict", request.site)
     if is_sdk_2:
@@ -117,7 +117,7 @@ def _protocol_object(request: ToolRequest, value: Value, kind: str, is_sdk_2: bo
     value = force(value)
     if isinstance(value, Call) and is_one_of(value, protocol_types(kind)):
         value = value.kwargs
-    if not isinstance(given := request.types().data(value, request.site), dict):
+    if not isinstance(given := as_data(request, value), dict):
         raise UnprovedError(f"it is given something other than `{kind}`", request.site)
     names = {"mime_type": "mimeType", "task_support": "taskSupport"} if is_sdk_2 else {}
     return {names.get(key, str(key)): each for key, each in given.items() if each is not None}
@@ -127,7 +127,7 @@ def _meta(request: ToolRequest) -> Json | None:
     """No model sees `_meta`, so one that is known only at run time is left out."""
     try:
         value = option(request, "meta", "_meta")
-        meta = None if value is None else request.types().data(value, request.site)
+        meta = None if value is None else as_data(request, value)
     except UnprovedError:
         return None
     return meta if isinstance(meta, dict) else None

@@ -30,7 +30,6 @@ _SCALARS = (str, int, float, bool, bytes, type(None))
 _CONTAINERS = (list, tuple, set, frozenset)
 _NAME = "\0"
 """Stands for the function's name in a schema that is kept for reuse."""
-_known: dict[tuple[object, ...], str] = {}
 
 
 @functools.cache
@@ -86,12 +85,8 @@ def output_schema(request: ToolRequest) -> Json | None:
     elif version >= (2, 1) and not is_forced and _is_content(annotation):
         return None
     real = request.types(outputs=True).type(value, signature.scope, annotation.site)
-    key = (repr(real), version, is_forced) if is_plain_type(real) else None
-    if key is None or (text := _known.get(key)) is None:
-        text = json.dumps(_derive(real, version, bool(is_forced)))
-        if key:
-            _known[key] = text
-    schema: Json | None = json.loads(text)
+    derive = _derived_once if isinstance(real, type) or is_plain_type(real) else _derived_once.__wrapped__
+    schema: Json | None = json.loads(derive(real, repr(real), version, bool(is_forced)))
     if schema and "title" in schema:
         schema["title"] = schema["title"].replace(
             _NAME, signature.name if isinstance(signature.name, str) else request.name
@@ -103,6 +98,12 @@ def _is_content(annotation: Annotation) -> bool:
     if annotation.is_union or is_one_of(annotation.core, _SEQUENCES):
         return any(map(_is_content, annotation.arguments()))
     return is_one_of(annotation.core, (*CONTENT, *_MEDIA))
+
+
+@functools.lru_cache(maxsize=256)
+def _derived_once(real: Any, spelling: str, version: tuple[int, ...], is_forced: bool) -> str:
+    """The spelling tells `int | str` from `str | int`, which are equal although their schemas differ in order."""
+    return json.dumps(_derive(real, version, is_forced))
 
 
 def _derive(real: Any, version: tuple[int, ...], is_forced: bool) -> Json | None:

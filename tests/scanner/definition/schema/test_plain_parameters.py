@@ -24,3 +24,18 @@ def test_the_schema_is_pydantics_own_key_for_key(mode):
 @pytest.mark.parametrize("other", [bytes, dict[str, int], list, int | str, None | int, Literal[1], Literal["a", 1]])
 def test_other_types_are_left_to_pydantic(other):
     assert plain_parameters.schema_of(other) is None
+
+
+def test_json_data_is_copied_whole():
+    data = {"type": "object", "properties": {"é": {"enum": [1, 1.5, True, None, "two\nlines"]}}}
+    copy = plain_parameters.json_copy(data)
+    assert repr(copy) == repr(data)
+    assert copy["properties"] is not data["properties"]
+
+
+def test_other_data_is_left_to_pydantic():
+    endless = []
+    endless.append(endless)
+    for other in ({1: 2}, [{1}], (1,), [b""], [float("inf")], ["\ud800"], [MISSING], [0] * 10_000, endless):
+        with pytest.raises(TypeError):
+            plain_parameters.json_copy(other)

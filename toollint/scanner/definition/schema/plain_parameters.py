@@ -10,6 +10,7 @@ from toollint.scanner.evaluator.values import External, Subscript, Value
 _JSON_TYPES: dict[type, str] = {str: "string", int: "integer", float: "number", bool: "boolean"}
 _BARE = {f"builtins.{each.__name__}": each for each in (*_JSON_TYPES, dict)}
 _OF_ANY_OBJECT = (External("builtins.str"), External("typing.Any"))
+_MAX_PARTS, _MAX_DEPTH, _MAX_TEXT = 500, 16, 2_000
 
 
 def real_type(value: Value) -> Any:
@@ -51,3 +52,23 @@ def schema_of(annotation: Any) -> dict[str, Any] | None:
     if origin is UnionType and arguments[1:] == (NoneType,) and (inner := schema_of(arguments[0])):
         return {"anyOf": [inner, {"type": "null"}]}
     return None
+
+
+def json_copy(value: Value) -> Any:
+    """Return a copy of JSON data of modest size and depth. Raise `TypeError` for any other value."""
+    room = iter(range(_MAX_PARTS))
+
+    def copy(part: Value, depth: int) -> Any:
+        if next(room, None) is None or depth > _MAX_DEPTH:
+            raise TypeError
+        if type(part) is list:
+            return [copy(each, depth + 1) for each in part]
+        if type(part) is dict and all(type(key) is str for key in part):
+            return {copy(key, depth): copy(each, depth + 1) for key, each in part.items()}
+        if not is_scalar(part) or (
+            type(part) is str and (len(part) > _MAX_TEXT or not part.replace("\n", "").isprintable())
+        ):
+            raise TypeError
+        return part
+
+    return copy(value, 0)

@@ -32,10 +32,6 @@ def without(schema: Json, *keywords: str) -> Json:
     return rest
 
 
-def drop_titles(schema: Json) -> Json:
-    return map_schemas(schema, lambda each: without(each, "title"))
-
-
 def drop_properties(schema: Json, names: frozenset[str] | set[str]) -> Json:
     if names.isdisjoint(schema.get("properties", ())):
         return schema
