@@ -18,7 +18,7 @@ from toollint.builds.init.origin import runtime_requirement
 from toollint.core.backports import tomllib
 
 REPOSITORY = Path(__file__).parents[2]
-DEPENDENCIES = ("jsonschema", "pydantic", "referencing", "regex", "typing-extensions")
+DEPENDENCIES = ("jsonschema", "pydantic", "referencing", "typing-extensions")
 CODE = REPOSITORY / "toollint" / "runtime"
 
 
@@ -46,6 +46,7 @@ def test_the_code_imports_only_itself_its_dependencies_and_the_standard_library(
                 imported |= {alias.name.partition(".")[0] for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module.partition(".")[0])
+    imported -= {"pydantic_core"}  # Pydantic pins its version, so we must not.
     assert imported - sys.stdlib_module_names == {name.replace("-", "_") for name in DEPENDENCIES}
 
 

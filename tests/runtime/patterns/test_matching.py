@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 
 from toollint import Contract, InvalidArguments, ToolSpec
+from toollint.runtime.patterns.backtracker import Backtracker
 from toollint.runtime.patterns.matching import Matcher
 from toollint.runtime.patterns.sweep import Sweep
 from toollint.runtime.patterns.syntax import parse
@@ -77,10 +78,38 @@ def test_a_call_gets_the_right_answer_in_any_thread(schema, value, expected):
         (r"^\w\d$", "é1", "-1"),
         (r"^\W$", "é", "e"),
         (r"(?<=a+)b", "aab", "b"),
+        (r"^[\p{Print}&&[^|:]]\p{Alnum}\P{XDigit}\p{^L}$", " ég1", ":ég1"),
+        (r"^[\w--[a]]\N{EM DASH}$", "b—", "a—"),
+        (r"(?a)^\w\b", "aé", "éa"),
+        (r"^[\x20-\ud7ff\ue000-\u{10ffff}]+$", "\ud7ff🌱", "a\ud83c"),
+        (r"^[\ud800-\udbff]\p{Cs}.$", "\ud800\ud800\udc00", "\udc00\ud800a"),
+        (r"(?i)^(a+)-\1$", "aA-Aa", "aa-a"),
+        (r"^(<)?a(?(1)>|!)$", "<a>", "a>"),
+        (r"(?<=\1(.))!", "aa!", "ab!"),
+        (r"^(?>a|ab)c*+c?$", "acc", "abc"),
+        (r"(?m)^(?!a)b$", "a\nb\nc", "ab\nbc"),
+        (rf"^(a{{{10**30}}})*$", "", "a"),
     ],
 )
 def test_each_dialect_is_read(pattern, good, bad):
     assert [Matcher(5).matches(pattern, text) for text in (good, bad)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "good", "bad"),
+    [
+        (r"^[\p{L} ]{1,200000}$", "é " * 100_000, "é " * 100_000 + "é"),
+        (r"^(?:[a-z]{4})*(?:[a-z]{2}==)?$", "abcd" * 250_000, "abcd" * 250_000 + "a=="),
+        (r"^((?!weed).)*$", "seed " * 100_000, "seed " * 100_000 + "weed"),
+        (r"^([a-z]+-)*[a-z]+$", "leaf-" * 100_000 + "a", "leaf-" * 100_000 + "-a"),
+        (r"a[ab]{5000}c", "ab" * 100_000 + "ac", "ab" * 100_000 + "c"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_long_text_needs_no_guess(pattern, good, bad):
+    matcher = Matcher(5)
+    assert [matcher.matches(pattern, text) for text in (good, bad)] == [True, False]
+    assert not matcher.has_guessed
 
 
 def generated(rng, depth):
@@ -100,6 +129,17 @@ def test_the_sweep_agrees_with_re():
             sweep = Sweep(text, math.inf)
             assert bool(sweep.search(tree)) == bool(re.search(pattern, text)), (pattern, text)
             assert not sweep.search(tree) & ~sweep.search(loosened(tree, tree)), (pattern, text)
+
+
+def test_the_matcher_and_the_backtracker_agree_with_re():
+    rng = random.Random(4)
+    for _ in range(400):
+        one, other = generated(rng, 2), generated(rng, 2)
+        shapes = [rf"({one}){other}\1", rf"(?=({one}))\1{other}", f"^(a)?(?(1){one}|{other})", f"^(?:{one}){{2,17}}$"]
+        pattern = rng.choice(shapes)
+        for text in ("".join(rng.choices("ab ", k=length)) for length in range(6)):
+            answers = Matcher(5).matches(pattern, text), Backtracker(text, math.inf).search(parse(pattern).tree)
+            assert answers == (bool(re.search(pattern, text)),) * 2, (pattern, text)
 
 
 def test_what_is_unevaluated_agrees_with_jsonschema():

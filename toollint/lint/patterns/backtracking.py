@@ -6,18 +6,18 @@ verdict depends on the clock.
 """
 
 import math
+import re
 import string
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import islice, product
+from itertools import compress, islice, product
 
-import regex
-
-from toollint.runtime.patterns.sweep import Sweep, UndecidedError
+from toollint.runtime.patterns.backtracker import Backtracker
+from toollint.runtime.patterns.engine import marks
 from toollint.runtime.patterns.syntax import PatternSyntaxError, parse
-from toollint.runtime.patterns.tree import Anchor, Backreference, Character, Group, Part, Repeat, spelled
+from toollint.runtime.patterns.tree import Character, Group, Part, Repeat, parts
 
 _LOOP_TURNS = 10
 """A counted repeat that can turn this often is as bad as an endless one."""
@@ -51,16 +51,24 @@ def staller(pattern: str) -> Staller | None:
         tree = parse(pattern, ascii_classes=True).tree
         if not _has_group_loop(tree):
             return None
-        source = spelled(tree)
-        escaped = "".join(chr(int(code, 16)) for code in regex.findall(r"\\U([0-9a-f]{8})", source))
+        source = "".join(part.source for part in parts(tree) if isinstance(part, Character))
+        escaped = "".join(chr(int(code, 16)) for code in re.findall(r"\\U([0-9a-f]{8})", source))
         automaton = _Automaton(tree, "".join(dict.fromkeys(_ALPHABET + source + escaped)))
         for repeat, prefix, piece in islice(automaton.ambiguities(), _MOST_CANDIDATES):
             for ending in _ENDINGS:
-                if _Backtracker(prefix + piece * _TURNS_TRIED + ending).stalls(tree):
+                if _stalls(tree, prefix + piece * _TURNS_TRIED + ending):
                     return Staller(repeat, prefix, piece, ending)
-    except (PatternSyntaxError, RecursionError, regex.error, UndecidedError, _TooLargeError):
+    except (PatternSyntaxError, RecursionError, _TooLargeError):
         pass
     return None
+
+
+def _stalls(tree: Group, text: str) -> bool:
+    try:
+        Backtracker(text, math.inf, steps=max(_MOST_STEPS, 10 * len(text) ** 2)).search(tree)
+    except TimeoutError:
+        return True
+    return False
 
 
 def _is_loop(repeat: Repeat) -> bool:
@@ -88,7 +96,7 @@ class _Automaton:
 
     def __init__(self, tree: Group, alphabet: str) -> None:
         self._reads = [""]
-        self._readable = cache(lambda source: "".join(regex.findall(source, alphabet, regex.V1)))
+        self._readable = cache(lambda part: "".join(compress(alphabet, map(int, marks(part, alphabet)))))
         self._ways: dict[int, Counter[int]] = defaultdict(Counter)
         self._loops: list[tuple[Repeat, list[int], range]] = []
         self._work = 0
@@ -142,7 +150,7 @@ class _Automaton:
 
     def _fragment(self, part: Part) -> _Fragment:
         if isinstance(part, Character):
-            self._reads.append(self._readable(part.source))
+            self._reads.append(self._readable(part))
             return _Fragment([len(self._reads) - 1], [len(self._reads) - 1], can_be_empty=False)
         if isinstance(part, Repeat):
             return self._repeated(part)
@@ -176,54 +184,3 @@ class _Automaton:
                 rest = self._joined(self._fragment(repeat.body), rest)
                 rest.can_be_empty = True
         return self._joined(whole, rest)
-
-
-_ToDo = tuple[Part, int, int, "_ToDo"] | None
-"""What is left to match: a part, for a repeat its turns so far and the place where the last began, and the rest."""
-
-
-class _Backtracker:
-    """Matches one text as JavaScript and Python do, only to count the steps."""
-
-    def __init__(self, text: str) -> None:
-        self._length = len(text)
-        self._ends = cache(Sweep(text, math.inf).search)
-        self._steps_left = max(_MOST_STEPS, 10 * len(text) ** 2)
-
-    def stalls(self, tree: Group) -> bool:
-        any(self._end(tree, start) is not None for start in range(self._length + 1))
-        return not self._steps_left
-
-    def _end(self, tree: Group, start: int) -> int | None:
-        """Return the place where the first match from `start` ends."""
-        choices: list[tuple[int, _ToDo]] = [(start, (tree, 0, -1, None))]
-        while choices and self._steps_left:
-            self._steps_left -= 1
-            at, to_do = choices.pop()
-            if to_do is None:
-                return at
-            choices += reversed(list(self._choices(at, *to_do)))
-        return None
-
-    def _choices(self, at: int, part: Part, turns: int, began: int, rest: _ToDo) -> Iterator[tuple[int, _ToDo]]:
-        if isinstance(part, Repeat):
-            stop = [(at, rest)] if turns >= part.least else []
-            if not (at == began and turns > part.least):  # An optional turn must read something.
-                again: _ToDo = (part.body, 0, -1, (part, turns + 1, at, rest))
-                more = [] if turns == part.most else [(at, again)]
-                yield from stop + more if part.is_lazy else more + stop
-        elif isinstance(part, Backreference):
-            yield at, rest
-        elif isinstance(part, Character | Anchor) or part.opener in ("(?<=", "(?<!"):
-            if self._ends(part) >> (end := at + isinstance(part, Character)) & 1:
-                yield end, rest
-        elif part.opener in ("(?=", "(?!", "(?>"):
-            inner = self._end(Group("(?:", part.branches), at)
-            if (inner is None) == (part.opener == "(?!"):
-                yield inner if part.opener == "(?>" and inner is not None else at, rest
-        else:
-            for branch in part.branches:
-                to_do = rest
-                for each in reversed(branch):
-                    to_do = each, 0, -1, to_do
-                yield at, to_do

@@ -1,10 +1,11 @@
 """Say why `new RegExp(pattern, "u")` would throw."""
 
-import regex
+import re
 
+from toollint.runtime.patterns.engine import searcher
 from toollint.runtime.patterns.syntax import PatternSyntaxError, parse
 
-# ECMAScript takes only these spellings, in this case. `regex` takes many more, so it cannot be asked alone.
+# ECMAScript takes only these spellings, in this case. Rust takes many more, so it cannot be asked alone.
 _CATEGORIES = """
     L LC Lu Ll Lt Lm Lo M Mn Mc Me N Nd Nl No P Pc Pd Ps Pe Pi Pf Po S Sm Sc Sk So Z Zs Zl Zp C Cc Cf Cs Co Cn
     Letter Cased_Letter Uppercase_Letter Lowercase_Letter Titlecase_Letter Modifier_Letter Other_Letter Mark
@@ -25,7 +26,7 @@ _BINARY_PROPERTIES = """
     Sentence_Terminal STerm Soft_Dotted SD Terminal_Punctuation Term Unified_Ideograph UIdeo Uppercase Upper
     Variation_Selector VS White_Space WSpace space XID_Continue XIDC XID_Start XIDS
 """
-_SCRIPT = regex.compile(r"(?:Script|sc|Script_Extensions|scx)=(?:[A-Z][a-z]+_?)++")
+_SCRIPT = re.compile(r"(?:Script|sc|Script_Extensions|scx)=(?:[A-Z][a-z]+_?)+")
 
 
 def refusals(pattern: str) -> list[str]:
@@ -42,10 +43,7 @@ def refusals(pattern: str) -> list[str]:
 
 def _is_property(name: str) -> bool:
     if _SCRIPT.fullmatch(name):
-        try:
-            return bool(regex.compile(rf"\p{{{name}}}"))
-        except regex.error:
-            return False
+        return searcher(rf"\p{{{name}}}") is not None
     key, equals, value = name.partition("=")
     if equals:
         return key in ("General_Category", "gc") and value in _CATEGORIES.split()

@@ -1,6 +1,6 @@
 """Rules about the regular expressions in `pattern` and `patternProperties`.
 
-Their helpers are imported only once a pattern is met, since `regex` is slow to import.
+Their helpers are imported only once a pattern is met, since `pydantic_core` is slow to import.
 """
 
 from collections import defaultdict

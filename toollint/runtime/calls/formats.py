@@ -6,25 +6,26 @@ on the next. They also demand a time zone, which the schema of Python's `datetim
 
 import datetime
 import ipaddress
+import re
 from collections.abc import Callable
 from functools import partial
 
-import regex
 from jsonschema import FormatChecker
 
+# No repeat here can read a text in two ways, so `re` needs only linear time.
 _TIME = r"([01]\d|2[0-3]):[0-5]\d(:([0-5]\d|60)(\.\d+)?)?(Z|[+-]([01]\d|2[0-3]):?[0-5]\d)?"
-_AMOUNT = r"\d++([.,]\d++)?"
+_AMOUNT = r"\d+([.,]\d+)?"
 _DURATION = (
     rf"[+-]?P(?=.)({_AMOUNT}Y)?({_AMOUNT}M)?({_AMOUNT}W)?({_AMOUNT}D)?(T(?=.)({_AMOUNT}H)?({_AMOUNT}M)?({_AMOUNT}S)?)?"
 )
-_LABEL = r"(?!-)[\w\x80-\U0010ffff-]{1,63}+(?<!-)"
-_HOST = rf"(?=.{{1,254}}\Z){_LABEL}(\.{_LABEL})*+\.?"
-_EMAIL = rf'([^\s@"<>(),;:]++|"[^"]*+")@({_HOST}|\[[\w:.]++\])'
-_URI = r"[a-z][a-z\d+.-]*+:[^\x00-\x20]*+"
+_LABEL = r"(?!-)([\w-]|[^\x00-\x7f]){1,63}(?<!-)"
+_HOST = rf"(?=.{{1,254}}\Z){_LABEL}(\.{_LABEL})*\.?"
+_EMAIL = rf'([^\s@"<>(),;:]+|"[^"]*")@({_HOST}|\[[\w:.]+\])'
+_URI = r"[a-z][a-z\d+.-]*:[^\x00-\x20]*"
 
 
 def _shaped(pattern: str) -> Callable[[str], object]:
-    return lambda text: regex.fullmatch(pattern, text, regex.ASCII | regex.IGNORECASE)
+    return lambda text: re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)
 
 
 def _is_date(text: str) -> object:
@@ -48,7 +49,7 @@ FORMATS: dict[str, tuple[Callable[[str], object], str]] = {
     **dict.fromkeys(
         ("uri", "iri"), (_shaped(_URI), 'a URI with a scheme and no spaces, such as "https://example.org"')
     ),
-    "json-pointer": (_shaped(r"(/([^~]|~[01])*+)?"), 'a JSON pointer, such as "/items/0"'),
+    "json-pointer": (_shaped(r"(?s)(?!.*~(?![01]))(/.*)?"), 'a JSON pointer, such as "/items/0"'),
 }
 """Each format's test, which may raise `ValueError`, and what a model is told to send."""
 

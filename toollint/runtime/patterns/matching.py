@@ -1,47 +1,46 @@
 """Say whether a text matches a pattern, within a time limit that works in any thread."""
 
-from collections import defaultdict
-from contextlib import suppress
+import re
+from collections.abc import Callable
 from functools import lru_cache
 from time import thread_time
+from typing import NamedTuple
 
-import regex
-
-from .sweep import Sweep, UndecidedError
+from .backtracker import Backtracker
+from .engine import searcher
+from .sweep import Sweep
 from .syntax import PatternSyntaxError, parse
-from .tree import Group, loosened, spelled, unrolled_size
+from .tree import Character, Group, loosened, parts, spelled
 
-_BACKTRACKING_SHARE = 0.2
-_LEAST_SECONDS = 0.0002
+_LEAST_SECONDS = 0.005
 _SECONDS_PER_CHARACTER = 2e-7
-_MOST_UNROLLED = 20_000
 
 
 class Matcher:
     """Matches texts, which share one allowance of this thread's processor time.
 
-    `regex` answers first. Once a pattern has used its share of the time there, a slower method that cannot backtrack
-    takes over. After the time is up, a text still gets what a pattern needs that does not backtrack.
+    Rust answers first, in linear time. Where it has only a looser form of the pattern and finds a match, a slower
+    method has the last word. After the time is up, a text still gets what an ordinary pattern needs.
     """
 
     def __init__(self, seconds: float) -> None:
-        self._share = seconds * _BACKTRACKING_SHARE
         self._left = seconds
-        self._spent: dict[str, float] = defaultdict(float)
         self._answers: dict[tuple[str, str], bool | None] = {}
         self.too_slow: set[str] = set()
         """The patterns for which some text got no answer in time."""
-        self.has_overrun = False
-        """Whether `regex` had to be stopped."""
         self.has_guessed = False
         self.guess = True
         """The answer where there is none: the time ran out, or no dialect reads the pattern."""
+
+    @property
+    def has_overrun(self) -> bool:
+        return bool(self.too_slow)
 
     def matches(self, pattern: str, text: str) -> bool:
         if (pattern, text) not in self._answers:
             # Pydantic's `\w` takes in every script and JavaScript's only ASCII, so a match under either will do.
             answer = self._search(pattern, text, False)
-            if answer is False and not text.isascii() and regex.search(r"\\[bBdDsSwW]", pattern):
+            if answer is False and not text.isascii() and re.search(r"\\[bBdDsSwW]", pattern):
                 answer = self._search(pattern, text, True)
             self._answers[pattern, text] = answer
         answer = self._answers[pattern, text]
@@ -49,34 +48,42 @@ class Matcher:
         return self.guess if answer is None else answer
 
     def _search(self, pattern: str, text: str, ascii_classes: bool) -> bool | None:
-        tree, compiled = _prepared(pattern, ascii_classes)
-        if tree is None or (self._left <= 0 and pattern in self.too_slow):
+        if not (prepared := _prepared(pattern, ascii_classes)):
+            return None
+        if prepared.may_match and not prepared.may_match(text):
+            return False
+        if prepared.is_exact:
+            return True
+        if self._left <= 0 and pattern in self.too_slow:
             return None
         start = thread_time()
+        deadline = start + max(self._left, _LEAST_SECONDS + _SECONDS_PER_CHARACTER * len(text))
         try:
-            if compiled:
-                seconds = min(self._share - self._spent[pattern], self._left)
-                with suppress(TimeoutError, MemoryError):
-                    least = _LEAST_SECONDS + _SECONDS_PER_CHARACTER * len(text)
-                    return bool(compiled.search(text, timeout=max(seconds, least)))
-                self.has_overrun = True
-            sweep = Sweep(text, max(start + self._left, thread_time() + 25 * _LEAST_SECONDS))
-            # Most such texts fail at one stray character, which the looser pattern finds however long they are.
-            return bool(sweep.search(loosened(tree, tree)) and sweep.search(tree))
-        except (UndecidedError, regex.error):
+            return bool(prepared.method(text, deadline).search(prepared.tree))
+        except TimeoutError:
             self.too_slow.add(pattern)
             return None
         finally:
-            used = thread_time() - start
-            self._spent[pattern] += used
-            self._left -= used
+            self._left -= thread_time() - start
+
+
+class _Prepared(NamedTuple):
+    tree: Group
+    may_match: Callable[[str], bool] | None
+    is_exact: bool
+    """Whether `may_match` is the whole answer."""
+    method: type[Sweep] | type[Backtracker]
 
 
 @lru_cache(maxsize=512)
-def _prepared(pattern: str, ascii_classes: bool) -> "tuple[Group | None, regex.Pattern[str] | None]":
+def _prepared(pattern: str, ascii_classes: bool) -> _Prepared | None:
     try:
         tree = parse(pattern, ascii_classes=ascii_classes).tree
-        # Compiling unrolls counted repeats, and has no time limit.
-        return tree, regex.compile(spelled(tree), regex.V1) if unrolled_size(tree) <= _MOST_UNROLLED else None
-    except (PatternSyntaxError, RecursionError, regex.error):
-        return None, None
+    except (PatternSyntaxError, RecursionError):
+        return None
+    looser = loosened(tree, tree)
+    may_match = searcher(spelled(looser))
+    is_exact = may_match is not None and looser == tree
+    if not (is_exact or all(searcher(part.source) for part in parts(tree) if isinstance(part, Character))):
+        return None
+    return _Prepared(tree, may_match, is_exact, Sweep if Sweep.can_match(tree) else Backtracker)

@@ -5,22 +5,28 @@ A set of places in the text is an integer, with one bit for each place. So every
 
 from time import thread_time
 
-import regex
-
-from .tree import LOOKAROUNDS, Anchor, Character, Group, Part, Repeat
-
-
-class UndecidedError(Exception):
-    """The time ran out, or the pattern depends on how it matched, as a backreference does."""
+from .engine import marks
+from .tree import LOOKAROUNDS, Anchor, Backreference, Character, Group, Part, Repeat, parts
 
 
 class Sweep:
-    """One text. A sweep `backwards` serves lookaheads; its bits count from the text's end."""
+    """One text. A sweep `backwards` serves lookaheads; its bits count from the text's end.
+
+    A search raises `TimeoutError` at the deadline.
+    """
 
     def __init__(self, text: str, deadline: float, *, backwards: bool = False) -> None:
         self._text, self._deadline, self._backwards = text, deadline, backwards
         self._everywhere = (2 << len(text)) - 1
         self._places: dict[object, int] = {}
+
+    @staticmethod
+    def can_match(tree: Group) -> bool:
+        """Whether nothing in a pattern depends on which way it matched."""
+        return not any(
+            isinstance(part, Backreference) or (isinstance(part, Group) and (part.condition or part.opener == "(?>"))
+            for part in parts(tree)
+        )
 
     def search(self, part: Part) -> int:
         """Return the places where a match ends, wherever it began."""
@@ -30,15 +36,14 @@ class Sweep:
         if not places:
             return 0
         if thread_time() > self._deadline:
-            raise UndecidedError
+            raise TimeoutError
         if isinstance(part, Character):
             return (places & self._where(part)) << 1
         if isinstance(part, Repeat):
             return self._after_repeat(part, places)
         if isinstance(part, Anchor) or (isinstance(part, Group) and part.opener in LOOKAROUNDS):
             return places & self._where(part)
-        if not (isinstance(part, Group) and part.is_plain):
-            raise UndecidedError
+        assert isinstance(part, Group)
         ends = 0
         for branch in part.branches:
             reached = places
@@ -48,18 +53,30 @@ class Sweep:
         return ends
 
     def _after_repeat(self, repeat: Repeat, places: int) -> int:
+        if width := _width(repeat.body):
+            return self._after_even_repeat(repeat, width, places)
         for _ in range(repeat.least):
             before, places = places, self._after(repeat.body, places)
             if places == before:
                 break
-        if repeat.most is None and isinstance(repeat.body, Character):
-            runs = self._where(repeat.body)
-            return places | (((places & runs) + runs) ^ runs)  # The carry travels to the end of each run.
         new, count = places, repeat.least
         while new and count != repeat.most:
             new = self._after(repeat.body, new) & ~places
             places |= new
             count += 1
+        return places
+
+    def _after_even_repeat(self, repeat: Repeat, width: int, places: int) -> int:
+        """Where all turns have one width, two leaps make one twice as long, so a long text needs few steps."""
+        if (ends := self._places.get(id(repeat))) is None:
+            ends = self._places[id(repeat)] = self.search(repeat.body)
+        places = _leap(places, ends, width, repeat.least)
+        if repeat.most is None and width == 1:
+            runs = ends >> 1
+            return places | (((places & runs) + runs) ^ runs)  # The carry travels to the end of each run.
+        left, turns = len(self._text) if repeat.most is None else repeat.most - repeat.least, 1
+        while left and (new := _leap(places, ends, width, min(turns, left)) & ~places):
+            places, left, turns = places | new, max(left - turns, 0), turns * 2
         return places
 
     def _where(self, part: Character | Anchor | Group) -> int:
@@ -70,12 +87,8 @@ class Sweep:
         return self._places[key]
 
     def _leaf(self, part: Character | Anchor) -> int:
-        is_anchor = isinstance(part, Anchor)
-        bits = bytearray(b"0" * (len(self._text) + is_anchor))
-        for found in regex.finditer(part.source if is_anchor else f"{part.source}++", self._text, regex.V1):
-            start, end = found.start(), found.end() + is_anchor
-            bits[start:end] = b"1" * (end - start)
-        return int(b"0" + (bits if self._backwards else bits[::-1]), 2)
+        bits = marks(part, self._text, self._deadline)
+        return int("0" + (bits if self._backwards else bits[::-1]), 2)
 
     def _lookaround(self, group: Group) -> int:
         looks_ahead = "<" not in group.opener
@@ -83,3 +96,26 @@ class Sweep:
         if looks_ahead != self._backwards:
             places = int(f"{places:0{len(self._text) + 1}b}"[::-1], 2)
         return places ^ self._everywhere if group.opener.endswith("!") else places
+
+
+def _leap(places: int, ends: int, width: int, turns: int) -> int:
+    """Return the places after exactly so many turns, given all the places where a turn can end."""
+    while turns and places:
+        if not ends:
+            return 0
+        if turns & 1:
+            places = (places << width) & ends
+        ends, width, turns = ends & (ends << width), width * 2, turns >> 1
+    return places
+
+
+def _width(part: Part) -> int | None:
+    """Return how many characters a part reads, if that is always the same."""
+    if isinstance(part, Repeat):
+        width = _width(part.body)
+        return width * part.least if width is not None and part.least == part.most else None
+    if not isinstance(part, Group) or part.opener in LOOKAROUNDS:
+        return int(isinstance(part, Character))
+    branches = ([_width(each) for each in branch] for branch in part.branches)
+    widths = {None if None in branch else sum(filter(None, branch)) for branch in branches}
+    return widths.pop() if len(widths) == 1 else None

@@ -4,14 +4,27 @@ Python's and Rust's own spellings are read too, since Pydantic puts them in sche
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
-from .tree import LOOKAROUNDS, Anchor, Backreference, Character, Group, Part, Repeat
+from .tree import LOOKAROUNDS, NO_CHARACTER, Anchor, Backreference, Character, Group, Part, Repeat
 
 _DEEPEST = 50
 _CONTROLS = {"f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}
 _SYNTAX = "^$\\.*+?()[]{}|/"
 _JAVASCRIPT_SETS = {"d": "0-9", "w": "A-Za-z0-9_", "s": r"\t-\r\p{Zs}\u2028\u2029\ufeff"}
+# Names that Java and POSIX have, or JavaScript, and Rust lacks.
+_PROPERTIES = {
+    "alnum": r"\p{Alphabetic}\d",
+    "blank": r"\t\p{Zs}",
+    "graph": r"[^\s\p{Cc}\p{Cn}]",
+    "print": r"[^\p{Cc}\p{Cn}]",
+    "word": r"\w",
+    "xdigit": r"\p{Hex_Digit}\d",
+    "l&": r"\p{LC}",
+    **dict.fromkeys(("cs", "surrogate"), r"\ud7fe\ud7ff"),
+}
+_SURROGATES_AND_STAND_INS = re.compile(r"[\ud7fe-\udfff]")
 _NAME = r"(?:[^\W\d]|\$)[\w$]*"
 _IN_SET = r"(?:\\.|[^\][\\])*"
 
@@ -34,8 +47,15 @@ def parse(pattern: str, *, ascii_classes: bool = False) -> Parsed:
     return _Parser(pattern, ascii_classes).whole()
 
 
+def without_surrogates(text: str) -> str:
+    """Rust refuses half of a character. The unassigned code points just below stand in, so ranges keep their order."""
+    if text.isascii():
+        return text
+    return _SURROGATES_AND_STAND_INS.sub(lambda it: chr(0xD7FD + (it[0] >= "\ud800") + (it[0] >= "\udc00")), text)
+
+
 def _literal(character: str) -> str:
-    return character if character.isalnum() else f"\\U{ord(character):08x}"
+    return character if character.isalnum() else f"\\U{ord(without_surrogates(character)):08x}"
 
 
 class _Parser:
@@ -49,7 +69,7 @@ class _Parser:
         self._properties: list[str] = []
 
     def whole(self) -> Parsed:
-        tree = self._branches("(?:", 0)
+        tree = Group("(?:", self._branches(0))
         if self._at < len(self._pattern):
             raise PatternSyntaxError("a ) closes no group")
         for group, text in self._references:
@@ -65,10 +85,10 @@ class _Parser:
         return found
 
     def _flagged(self, source: str) -> str:
-        flags = "".join(sorted(self._flags & set("ais")))
-        return f"(?{flags}-f:{source})" if flags else source
+        flags = "".join(sorted(self._flags & set("is")))
+        return f"(?{flags}:{source})" if flags else source
 
-    def _branches(self, opener: str, depth: int) -> Group:
+    def _branches(self, depth: int) -> tuple[tuple[Part, ...], ...]:
         if depth > _DEEPEST:
             raise RecursionError
         branches: list[list[Part]] = [[]]
@@ -80,7 +100,7 @@ class _Parser:
             elif not (self._take(r"\(\?#[^)]*\)", foreign=True) or self._skip_layout()):
                 start = self._at
                 branches[-1].append(self._repeated(self._atom(depth), start))
-        return Group(opener, tuple(map(tuple, branches)))
+        return tuple(map(tuple, branches))
 
     def _skip_layout(self) -> bool:
         return "x" in self._flags and bool(self._take(r"(?:\s|#[^\n]*)+"))
@@ -111,18 +131,18 @@ class _Parser:
         if found := self._take(r"[*+?]|\{[0-9]+,?[0-9]*\}"):
             raise PatternSyntaxError(f"{found[0]} has nothing to repeat")
         if found := self._take(r"[$^]"):
-            return Anchor(f"(?m:{found[0]})" if "m" in self._flags else r"\A" if found[0] == "^" else r"\Z")
+            return Anchor(f"(?m:{found[0]})" if "m" in self._flags else found[0])
         if found := self._take(r"\\[AZz]", foreign=True):
-            return Anchor(found[0].upper())
+            return Anchor("^" if found[0] == r"\A" else "$")
         if found := self._take(r"\\[bB]"):
-            return Anchor(f"(?a:{found[0]})" if self._ascii_classes else self._flagged(found[0]))
+            if self._ascii_classes or "a" in self._flags:
+                return Anchor(f"(?-u:{found[0]})", Character("[[:word:]]"))
+            return Anchor(found[0], Character(r"\w"))
         if found := self._take(rf"\\([1-9][0-9]{{0,8}})|\\k<({_NAME})>") or self._take(
             rf"\(\?P=()({_NAME})\)", foreign=True
         ):
             self._references.append((found[1] or found[2], found[0]))
-            group = found[1] or _group_name(found[2])
-            # In JavaScript, a group that took no part matches the empty text.
-            return Backreference(self._flagged(rf"(?({group})\g<{group}>)"))
+            return Backreference(found[1] or found[2], "i" in self._flags)
         if self._pattern[self._at] == "(":
             return self._group(depth)
         if self._pattern[self._at] == "[":
@@ -134,42 +154,51 @@ class _Parser:
         return Character(self._flagged(self._shorthand() or _literal(self._character(in_set=False))))
 
     def _group(self, depth: int) -> Group:
-        outer_flags = self._flags
-        if found := self._take(r"\(\?(?::|<?[=!])") or self._take(r"\(\?(?:>|\([0-9]+\))", foreign=True):
+        outer_flags, opener, condition = self._flags, "(?:", ""
+        names: tuple[str, ...] = ()
+        if found := self._take(r"\(\?(?::|<?[=!])") or self._take(r"\(\?>", foreign=True):
             opener = found[0]
         elif found := self._take(rf"\(\?<({_NAME})>") or self._take(rf"\(\?P<({_NAME})>", foreign=True):
             if found[1] in self._groups:
                 self._foreign.append(found[0])
             self._groups.append(found[1])
-            opener = f"(?P<{_group_name(found[1])}>"
-        elif found := self._take(rf"\(\?\(({_NAME})\)", foreign=True):
-            opener = f"(?({_group_name(found[1])})"
+            names = str(len(self._groups)), found[1]
+        elif found := self._take(rf"\(\?\(([0-9]{{1,9}}|{_NAME})\)", foreign=True):
+            condition = found[1]
+            self._references.append((condition, found[0]))
         elif found := self._take(r"\(\?([aimsux]*)(?:-([imsux]+))?:", foreign=True):
             self._flags = self._flags.union(found[1]).difference(found[2] or "")
-            opener = "(?:"
         elif found := self._take(r"\(\?.?"):
             raise PatternSyntaxError(f"{found[0]} starts no kind of group")
         else:
             self._at += 1
             self._groups.append(None)
-            opener = "("
-        group = self._branches(opener, depth + 1)
+            names = (str(len(self._groups)),)
+        branches = self._branches(depth + 1)
+        if condition and len(branches) > 2:
+            raise PatternSyntaxError("a condition has more than two branches")
+        if condition and len(branches) == 1:
+            branches += ((),)
         if not self._take(r"\)"):
             raise PatternSyntaxError("a ( is never closed")
         self._flags = outer_flags
-        return group
+        return Group(opener, branches, names, condition)
 
     def _set(self) -> str:
-        if found := self._take(rf"\[{_IN_SET}(?:&&|--|~~)\[{_IN_SET}\]\]", foreign=True):
-            return found[0]  # Rust's operations on sets, which `regex` spells alike.
+        # Rust's operations on sets.
+        if combined := self._take(rf"(?=(\[{_IN_SET}(?:&&|--|~~)\[{_IN_SET}\]\]))"):
+            self._foreign.append(combined[1])
         negation = "^" if self._pattern.startswith("[^", self._at) else ""
         self._at += 1 + len(negation)
         # Python reads a leading `]` as a member. JavaScript would be left with a stray `]`.
         members = [_literal("]")] if self._take(rf"\](?={_IN_SET}\])", foreign=True) else []
         while not self._take(r"\]"):
+            if combined and (found := self._take(r"(?:&&|--|~~)(?=\[)")):
+                members.append(found[0] + self._set())
+                continue
             start = self._at
             first, low = self._member()
-            if self._take(r"-(?!\])"):
+            if self._take(r"-(?!\]|-\[)" if combined else r"-(?!\])"):
                 last, high = self._member()
                 text = self._pattern[start : self._at]
                 if low and high and low > high:
@@ -179,7 +208,7 @@ class _Parser:
                 first += f"-{last}" if low and high else _literal("-") + last
             members.append(first)
         if not members:
-            return f"[{'' if negation else '^'}\\x00-\\U0010ffff]"
+            return f"[^{NO_CHARACTER}]" if negation else NO_CHARACTER
         return f"[{negation}{''.join(members)}]"
 
     def _member(self) -> tuple[str, str | None]:
@@ -195,12 +224,14 @@ class _Parser:
 
     def _shorthand(self) -> str | None:
         if found := self._take(r"\\([dDsSwW])"):
-            negation = "^" if found[1].isupper() else ""
-            return f"[{negation}{_JAVASCRIPT_SETS[found[1].lower()]}]" if self._ascii_classes else found[0]
-        if found := self._take(r"\\[pP]\{([^}]+)\}"):
-            self._properties.append(found[1])
-            return found[0]
-        found = self._take(r"\\[pP][A-Z]|\\N\{[^}]+\}", foreign=True)
+            negation, is_ascii = "^" * found[1].isupper(), self._ascii_classes or "a" in self._flags
+            return f"[{negation}{_JAVASCRIPT_SETS[found[1].lower()]}]" if is_ascii else found[0]
+        if found := self._take(r"\\([pP])\{(\^?([^}]+))\}"):
+            self._properties.append(found[2])
+            negation = "^" * ((found[1] == "P") != (found[2] != found[3]))
+            members = _PROPERTIES.get(found[3].lower().rpartition("=")[2], rf"\p{{{found[3]}}}")
+            return f"[{negation}{members}]"
+        found = self._take(r"\\[pP][A-Z]", foreign=True)
         return found[0] if found else None
 
     def _character(self, *, in_set: bool) -> str:
@@ -215,6 +246,11 @@ class _Parser:
             if (code := int(found[0][2:].strip("{}"), 16)) > 0x10FFFF:
                 raise PatternSyntaxError(f"{found[0]} is no character")
             return chr(code)
+        if found := self._take(r"\\N\{([^}]+)\}", foreign=True):
+            try:
+                return chr(ord(unicodedata.lookup(found[1])))
+            except (KeyError, TypeError):  # Some names stand for several characters.
+                raise PatternSyntaxError(f"{found[0]} is no character") from None
         if found := self._take(r"\\c([A-Za-z])"):
             return chr(ord(found[1]) % 32)
         if found := self._take(r"\\0(?![0-9])") or self._take(r"\\[0-7]{1,3}", foreign=True):
@@ -228,8 +264,3 @@ class _Parser:
                 raise PatternSyntaxError(f"{found[0]} is no escape")
             self._foreign.append(found[0])
         return "\a" if found[1] == "a" else found[1]
-
-
-def _group_name(name: str) -> str:
-    """JavaScript allows a `$` in a name, and `regex` does not."""
-    return f"g{name.encode().hex()}"

@@ -15,7 +15,8 @@ MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 3_000_000
 """The limit for YAML and dicts, which are walked value by value in Python and so are slower than JSON."""
 
-_NEXT_BRACKET = r'(?s)(?:[^"{}\[\]]++|"(?:[^"\\]++|\\.)*+"?)*+([{}\[\]]|\Z)'
+# It matches anywhere, so it never backtracks. `re` keeps a record of each turn, hence the limit on them.
+_NEXT_BRACKET = re.compile(r'[^"{}\[\]]*(?:"[^"]*"?[^"{}\[\]]*){0,1000}([{}\[\]]?)')
 _NEXT_VALUE = re.compile(r"[^ \t\n\ufeff]")  # `cat a.json b.json` leaves a byte-order mark between values.
 _BAD_NUMBER = r"[:,\[]\s*-?(?:NaN|Infinity|\d{300}|[\d.]+e\+?\d{3})"
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -61,12 +62,11 @@ class JsonDocument:
 
     def _object_starts(self) -> list[tuple[int, int]]:
         """Return each object's line and column in the order they close, which is the order they are decoded in."""
-        import regex  # Slow to load, and most runs read no JSON.
-
+        without_escaped_quotes = self.text.replace("\\\\", "  ").replace('\\"', "  ")
         unclosed: list[tuple[int, int]] = []
         starts = []
         line, line_break, opened = 1, -1, 0
-        for match in regex.finditer(_NEXT_BRACKET, self.text):
+        for match in _NEXT_BRACKET.finditer(without_escaped_quotes):
             if breaks := self.text.count("\n", *match.span()):
                 line, line_break = line + breaks, self.text.rfind("\n", *match.span())
             if match[1] in ("{", "["):
@@ -78,8 +78,10 @@ class JsonDocument:
                 if opened > MAX_CONTAINERS:
                     reason = f"more than the limit of {MAX_CONTAINERS:,} objects and arrays"
                     raise DocumentError(Place(self.shown, line), reason, "Split it into smaller files.")
+            elif not match[1]:
+                continue
             elif not unclosed:
-                break  # The end, or a stray bracket for the decoder to report.
+                break  # A stray bracket for the decoder to report.
             elif match[1] == "}":
                 starts.append(unclosed.pop())
             else:
