@@ -7,14 +7,14 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
 from toollint.builds.startup.outline import CALLED, Chain, Namespace, Outline, absolute
-from toollint.builds.startup.text_search import compile_possessive
 from toollint.core.findings import Place
 from toollint.scanner.evaluator.modules import module_name
 from toollint.scanner.evaluator.parsing import ParseError, parse
 from toollint.scanner.inputs import SourceFile
 
 _NAMES = re.compile(r"import(?=[ \t]*\(((?:[^)#]|#[^\n]*){0,20000})|[ \t*\\]((?:[^\r\n#;\\]|\\\r?\n){0,20000}))")
-_BEFORE = compile_possessive(r"(?:\A|[:;\r\ufeff])[ \t\f]*+(?:from[ \t]*+(\.*+)[ \t]*+([\w.]*+)[ \t]*+(?:\\\s++)?)?\Z")
+_BLANKS = r"[ \t]*(?![ \t])"  # It gives none back, so that a line can be read in one way only.
+_BEFORE = re.compile(rf"(?:\A|[:;\r\ufeff])[ \t\f]*(?:from{_BLANKS}(\.*)(?!\.){_BLANKS}([\w.]*)[ \t]*(?:\\\s+)?)?\Z")
 _FIRST_WORDS = re.compile(r"(?:\A|,)[\s\\]*([\w.]+)")
 _QUOTES = '"""'
 _MAX_HOPS = 20

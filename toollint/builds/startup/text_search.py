@@ -1,24 +1,18 @@
 """Tell from text alone whether a module may use an attribute or a keyword. A yes only means that it is parsed."""
 
 import re
-import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
-from importlib import import_module
 
-# From 3.11.5, `re` has sound possessive quantifiers. `regex` is slow to load.
-compile_possessive: Callable[[str], re.Pattern[str]] = import_module(
-    "re" if sys.version_info >= (3, 11, 5) else "regex"
-).compile
-
-_TOKENS = compile_possessive(
-    r"""(?P<keyword>\w++)\s*+=(?!=)|\w++|(?P<open>[(\[{])|(?P<close>[)\]}])|\#.*"""
+_TOKENS = re.compile(
+    r"""(?P<word>\w+)(?P<equals>\s*=(?!=))?|(?P<open>[(\[{])|(?P<close>[)\]}])|\#.*"""
     r"""|(?P<quote>"{3}|'{3}|"|')(?s:\\.|[^\\])*?(?P=quote)"""
 )
-_RECEIVER = compile_possessive(r"(\b\w++|\))\s*+\Z")
-_TYPE = r"""\s*+["']?(?:Optional\[)?(?:\w++\.)*+(\w++)"""
-_GIVEN = compile_possessive(rf"(?: *:{_TYPE}[^=\n,)]*+)?(?: *=[ (]*+\s*+(?:\w++\.)*+(\w++))?")
-_RETURNED = compile_possessive(rf"\((?:(?!def )[^>]){{0,5000}}+(?<=-)>{_TYPE}")
+_RECEIVER = re.compile(r"(\b\w+\b|\))\s*\Z")
+_LAST_NAME = r"(?:\w+\.)*(\w+)(?![\w.])"
+_TYPE = rf"""\s*["']?(?:Optional\[)?{_LAST_NAME}"""
+_GIVEN = re.compile(rf"(?: *:{_TYPE}[^=\n,)]*)?(?: *=[ (]*(?! )\s*{_LAST_NAME})?")
+_RETURNED = re.compile(rf"\((?:(?!def )[^>]){{0,5000}}(?<=-)>{_TYPE}")
 _MAX_CALL = 20_000
 _MAX_HOPS = 3
 
@@ -41,8 +35,8 @@ def keywords_given(callee: str, text: str) -> Iterator[str]:
             depth += bool(token["open"]) - bool(token["close"])
             if not depth:
                 break
-            if token["keyword"] and depth == 1:
-                yield token["keyword"]
+            if token["equals"] and depth == 1:
+                yield token["word"]
 
 
 class Holders:
