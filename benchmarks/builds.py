@@ -1,7 +1,7 @@
 """Time an isolated wheel build with the hook, with an older release's hook, and with none, under pip and uv.
 
-`nox -s bench_builds` runs this. Every requirement is first downloaded to one folder, so that no time is the network's.
-It needs Linux or macOS.
+`nox -s bench_builds` runs this. The first rows use your package index, as a user's build does. For the others, every
+requirement is first downloaded to one folder, so that no time is the network's. It needs Linux or macOS.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from importlib.metadata import version
 from pathlib import Path
@@ -42,24 +43,25 @@ def front_ends(work: Path) -> dict[str, list[str]]:
     wheel = ["-m", "pip", "wheel", "--quiet", "--disable-pip-version-check", "--no-deps", "--wheel-dir", "dist", "."]
     offline = ["--no-index", "--find-links", str(work / "wheels"), "--cache-dir", str(work / "cache")]
     return {
-        f"pip {ensurepip.version()}": [str(work / "venv/bin/python"), *wheel],
-        f"pip {version('pip')}": [sys.executable, *wheel],
-        "uv": ["uv", "build", "--quiet", "--wheel", "--python", sys.executable, *offline],
+        f"pip {ensurepip.version()}, index": [str(work / "venv/bin/python"), *wheel],
+        f"pip {version('pip')}, index": [sys.executable, *wheel],
+        f"pip {ensurepip.version()}, offline": [str(work / "venv/bin/python"), *wheel, *offline],
+        f"pip {version('pip')}, offline": [sys.executable, *wheel, *offline],
+        "uv, offline": ["uv", "build", "--quiet", "--wheel", "--python", sys.executable, *offline],
     }
 
 
-def cpu_seconds(command: list[str], backend: str, hook: Path | None, work: Path) -> float:
+def seconds(command: list[str], backend: str, hook: Path | None, work: Path) -> tuple[float, float]:
+    """Return a build's wall time and processor time."""
     root = Path(tempfile.mkdtemp(dir=work))
     write_project(root, backend, hook)
-    wheels = str(work / "wheels")
-    environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels}
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=root, env=environment, check=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, cwd=root, env={**os.environ, "PYTHONDONTWRITEBYTECODE": ""}, check=True)
+    after, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
     with zipfile.ZipFile(next(root.glob("dist/*.whl"))) as wheel:
         if ("tide_server/tools.json" in wheel.namelist()) != bool(hook):
             raise SystemExit(f"The hook did not run as it should under {command[0]} and {backend}.")
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def wheel_of(source: Path, folder: Path, wheels: Path) -> Path:
@@ -80,14 +82,15 @@ def main() -> None:
         sources = {"old": options.old, "new": REPOSITORY}
         hooks = [None, *(wheel_of(source, work / name, work / "wheels") for name, source in sources.items())]
         commands = front_ends(work)
-        for hook in hooks[1:]:  # So that uv has unpacked every wheel once, as on a machine that has built before.
-            cpu_seconds(commands["uv"], "setuptools", hook, work)
-        print("CPU seconds               no hook     old     new  new/old")
+        print(f"{'Seconds':37}no hook     old     new  new/old")
         for name, command in commands.items():
+            for hook in hooks[1:]:  # To fill the caches, as on a machine that has built before.
+                seconds(command, "setuptools", hook, work)
             for backend in BACKENDS:
-                rounds = [[cpu_seconds(command, backend, hook, work) for hook in hooks] for _ in range(options.runs)]
-                bare, old, new = map(statistics.median, zip(*rounds, strict=True))
-                print(f"{name:12}{backend:13}{bare:8.1f}{old:8.1f}{new:8.1f}{new / old:9.0%}", flush=True)
+                rounds = [[seconds(command, backend, hook, work) for hook in hooks] for _ in range(options.runs)]
+                for at, clock in enumerate(("wall", "CPU")):
+                    bare, old, new = (statistics.median(run[at] for run in runs) for runs in zip(*rounds, strict=True))
+                    print(f"{name:21}{backend:11}{clock:4}{bare:8.1f}{old:8.1f}{new:8.1f}{new / old:9.0%}", flush=True)
 
 
 if __name__ == "__main__":

@@ -157,3 +157,8 @@ def test_any_json_is_refused_or_gives_a_list_that_reads_back(value, key):
         assert [entry.spec.name for entry in read(tools_to_json(map(to_tool_def, entries)))] == [
             entry.spec.name for entry in entries
         ]
+
+
+def test_an_object_has_its_place_after_many_strings_with_brackets_and_escapes():
+    document = JsonDocument(json.dumps([*['}"{\\'] * 2500, {}], indent=0).encode(), "tools.json")
+    assert document.place(document.values[0][-1]).line == 2502
