@@ -94,7 +94,7 @@ def _without_reference(schema: Json) -> Json:
 
 
 def _without_titles(mapping: Json, parent: str = "") -> Json:
-    """Unlike `drop_titles`, this enters defaults and does not enter lists such as `anyOf`."""
+    """Unlike a walk of the schema, this enters defaults and does not enter lists such as `anyOf`."""
     return {
         key: _without_titles(value, key) if isinstance(value, dict) else value
         for key, value in mapping.items()
