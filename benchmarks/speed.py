@@ -80,7 +80,7 @@ def main() -> None:
         trees.write_tools(alike, files=5, tool_files=4, tools=20)
         trees.write_tools(large, files=2000, tool_files=100, tools=1000)
         trees.write_tools(huge, files=2000, tool_files=1000, tools=10_000)
-        trees.copy_real_code(real, files=3000)
+        trees.copy_real_code(real, files=2500)
         measure(Job([ours], small, 20), Job([peer], small, 20), 1)  # Writes the bytecode of both.
 
         print(f"{'':30}{'toollint-build':>17}  {'toollint 0.1.2':>17}  {'ours/peer':>9}  {'peer/ours':>9}")
@@ -89,7 +89,7 @@ def main() -> None:
             ("20 distinct tools", [], small, 20, 10 * options.runs),
             ("20 tools, some alike", [], alike, 20, 10 * options.runs),
             ("2,000 files, 1,000 tools", [], large, 1000, options.runs),
-            ("3,000 real files, no tools", [], real, 0, options.runs),
+            ("2,500 real files, no tools", [], real, 0, options.runs),
         ):
             own, other = measure(*(Job([each, *arguments], folder, tools) for each in (ours, peer)), runs)
             ratio = own.seconds / other.seconds

@@ -205,12 +205,12 @@ def _run(machine: Machine, function: Function, scope: Scope, site: Site) -> Valu
     return results[0] if len(results) == 1 else either(results, site)
 
 
-@lru_cache(maxsize=4096)
 def _is_generator(node: ast.FunctionDef | ast.AsyncFunctionDef, module: Module) -> bool:
     lines = module.lines[node.lineno - 1 : node.end_lineno]
     return "yield" in "".join(lines) and _yields(node)
 
 
+@lru_cache(maxsize=4096)
 def _yields(node: ast.AST) -> bool:
     return any(
         isinstance(child, (ast.Yield, ast.YieldFrom))
