@@ -47,7 +47,7 @@ OPAQUE = "<opaque>"
 _PURE = re.compile(
     r"builtins\.(?!(exec|eval|setattr|delattr|vars|a?next|a?iter|map|filter)$)\w+"
     r"|(typing|types|logging|warnings|json|re|string|textwrap|math|enum|abc|inspect|pprint|os|pathlib|urllib|datetime"
-    r"|hashlib|base64|shlex|subprocess|pydantic|pydantic_core|annotated_types|loguru|structlog)\..+"
+    r"|hashlib|base64|shlex|subprocess|pydantic|pydantic_core|annotated_types|loguru|structlog|google\.genai\.types)\..+"
     r"|dataclasses\.(dataclass|field|fields|asdict|astuple|is_dataclass)|collections\.Counter|yaml\.(safe_)?dump"
     r"|functools\.(cache|lru_cache|wraps)|contextlib\.(suppress|(async)?contextmanager)"
 )

@@ -47,6 +47,15 @@ class Parameter(NamedTuple):
     def is_variadic(self) -> bool:
         return self.kind in (_Kinds.VAR_POSITIONAL, _Kinds.VAR_KEYWORD)
 
+    @property
+    def annotation_node(self) -> ast.expr | None:
+        return getattr(self.site.node, "annotation", None)
+
+
+def quoted_text(node: ast.expr | None) -> str | None:
+    """Return what stands between the quotes of an annotation that is a string."""
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
 
 class Signature(NamedTuple):
     function: Function

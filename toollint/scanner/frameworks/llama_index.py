@@ -25,7 +25,7 @@ from toollint.scanner.definition.record import (
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.evaluator.signature import Parameter, Signature
 from toollint.scanner.evaluator.values import MISSING, as_unknown
-from toollint.scanner.frameworks.llama_index_signatures import annotation_node, spell_signature, text_annotation
+from toollint.scanner.frameworks.llama_index_signatures import spell_signature, text_annotation
 
 _ENTRIES = (r":param (\w+): (.+)", r"(?m)^\s*(\w+)\s*\(.*?\):\s*(.+)$", r"@param (\w+)\s+(.+)")
 _RESOLVED = {"Any", "Awaitable", "Callable", "Dict", "List", "Optional", "Tuple", "Type", "Union"}
@@ -100,7 +100,7 @@ def _define(request: ToolRequest) -> Definition:
     shown = [each for each in signature.parameters if each.name not in request.hidden]
     dialect = _NEWEST if request.version >= _READS_ENTRIES else _OLDER
     for each in shown if option(request, "fn_schema") is None else ():
-        if not each.is_variadic and (node := annotation_node(each)):
+        if not each.is_variadic and (node := each.annotation_node):
             check_names(each.site.module, node, _RESOLVED)
     definition = define_function(request, dialect)
     authoring = replace(definition.authoring, own_description=definition.description or "")
@@ -109,7 +109,7 @@ def _define(request: ToolRequest) -> Definition:
 
 
 def _is_context(request: ToolRequest, signature: Signature, parameter: Parameter) -> bool:
-    if text_annotation(signature, parameter.annotation, annotation_node(parameter)):
+    if text_annotation(signature, parameter.annotation, parameter.annotation_node):
         return False
     annotation = Annotation.read(request.machine, parameter.annotation, signature.scope, parameter.site)
     return is_one_of(annotation.core, ("llama_index.Context", "workflows.Context"))

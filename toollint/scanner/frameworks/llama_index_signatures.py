@@ -14,7 +14,7 @@ from typing import Any
 from toollint.scanner.definition.annotations import is_one_of
 from toollint.scanner.definition.record import ToolRequest
 from toollint.scanner.definition.schema import UnprovedError, allowlist
-from toollint.scanner.evaluator.signature import Parameter, Signature
+from toollint.scanner.evaluator.signature import Parameter, Signature, quoted_text
 from toollint.scanner.evaluator.values import MISSING, Class, External, Scope, Site, Subscript, Value, force
 
 _HOMES = {
@@ -31,11 +31,7 @@ def text_annotation(signature: Signature, value: Value, node: ast.expr | None) -
     """Return an annotation that is still a string at run time: quoted, or postponed."""
     if node and signature.scope.module.postpones_annotations:
         return ast.unparse(node)
-    return text if isinstance(text := force(value), str) else None
-
-
-def annotation_node(parameter: Parameter) -> ast.expr | None:
-    return getattr(parameter.site.node, "annotation", None)
+    return text if isinstance(text := force(value), str) else quoted_text(node)
 
 
 def spell_signature(request: ToolRequest, signature: Signature, parameters: Sequence[Parameter]) -> str:
@@ -49,7 +45,7 @@ def spell_signature(request: ToolRequest, signature: Signature, parameters: Sequ
         for each in parameters:
             has_default = each.default is not MISSING and not is_one_of(each.default, ("pydantic.Field",))
             default = _default(request, each) if has_default else inspect.Parameter.empty
-            written = annotation(each.annotation, annotation_node(each), each.site)
+            written = annotation(each.annotation, each.annotation_node, each.site)
             spelled.append(inspect.Parameter(each.name, each.kind, default=default, annotation=written))
         returns = annotation(signature.returns, getattr(site.node, "returns", None), site)
         text = str(inspect.Signature(spelled, return_annotation=returns))

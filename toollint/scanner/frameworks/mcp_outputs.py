@@ -76,7 +76,7 @@ def output_schema(request: ToolRequest) -> Json | None:
     if len(kept) < len(members):
         value = Subscript(External("typing.Union"), tuple(each.core for each in kept), signature.scope)
         annotation = kept[0] if len(kept) == 1 else annotation
-    if version >= (1, 30) and kept[1:] and any(is_one_of(each.core, CALL_RESULT) for each in kept):
+    if version >= (1, 19) and kept[1:] and any(is_one_of(each.core, CALL_RESULT) for each in kept):
         raise RefusedError("InvalidSignature", "`CallToolResult` is in a union", "Return only a `CallToolResult`.")
     if is_one_of(annotation.core, CALL_RESULT):
         if not annotation.metadata:

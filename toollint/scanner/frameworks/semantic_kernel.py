@@ -10,7 +10,7 @@ from toollint.scanner.definition.dialect import Dialect
 from toollint.scanner.definition.record import Definition, Framework, FromFunction, Json, ToolRequest
 from toollint.scanner.definition.schema import UnprovedError
 from toollint.scanner.definition.schema.transforms import map_schemas, without
-from toollint.scanner.evaluator.signature import Parameter
+from toollint.scanner.evaluator.signature import Parameter, quoted_text
 from toollint.scanner.evaluator.values import MISSING, Class, Function, Instance, Unknown, force
 from toollint.scanner.frameworks.own_schemas import with_own_schema
 from toollint.scanner.frameworks.semantic_kernel_types import Types, named_schema, type_name
@@ -51,7 +51,10 @@ def _property(
     """Return a parameter's schema, and whether it is required."""
     assert request.signature
     types = Types(request, parameter.site)
-    hint = types.of_parameter(parameter.annotation, request.signature.scope)
+    scope = request.signature.scope
+    # It evaluates an annotation once, so one that is both postponed and quoted stays text.
+    hint: Any = quoted_text(parameter.annotation_node) if scope.module.postpones_annotations else None
+    hint = hint or types.of_parameter(parameter.annotation, scope)
     hint = hint.__origin__ if annotation.metadata else hint
     members = get_args(hint) if get_origin(hint) in (Union, UnionType) else ()
     # A default of None counts as none at all.
