@@ -23,6 +23,15 @@ HELPERS = {
 }
 # One program to a line. `|` starts a new line, and a leading `!` postpones its annotations.
 EXACT = """
+class B:| __p = 'b'| def name(self): return self.__p|class C(B): __p = 'c'|show(C().name())
+class C:| def __f(self): ...|mcp.add_tool(C()._C__f)
+class A: d = 'a'|class P: d = 'p'|class L: ...|class X(L, A, P): ...|class Y(A): ...|class T(X, Y): ...|show(T.d)
+U = 'outer'|class C:| U = 'inner'| D = [U for _ in (1,)]|show(C.D)
+class E(str, enum.Enum):| _720P = 'a'| B = 'b'|take(E)
+class E(enum.Enum):| _ignore_ = 'base'| base = 10| A = base + 1|take(E)
+class K: ...|class E(enum.Enum):| A = 1, 2| B = 1, 2| C = K|show([e.name for e in E])
+show(get_args(Literal[Literal['a', 'b'], Literal['b', 1]]))
+class M(BaseModel): a: Any = []|m, n = M(), M(); m.a.append('x'); show(n.a)
 class B:| def __init_subclass__(cls, n, **k): R.append(n)|class C(B, n='c'):| def __init_subclass__(cls, **k):\
  super().__init_subclass__(n='d')|class D(C): ...|show(R)
 class D:| def __set_name__(self, owner, name): R.append(name)|class C: a = D()|show(R)
@@ -58,6 +67,19 @@ class M(BaseModel):| a: float = 1| b: str|m = M(b='b'); show([m.a, m.b])
 class M(BaseModel): a: int|names = list(M.model_fields); take(M)
 """
 LOUD = """
+class E(enum.IntEnum):| A = 10| B = 1| C = enum.auto()|take(E)
+i = iter('abcd'); show(list(zip(i, i)))
+i = iter('abcd'); list(zip(i, [1])); show(list(i))
+i = iter('abcd'); 'b' in i; show(list(i))
+@runtime_checkable|class P(Protocol): a: int|class C: a = 1|show(isinstance(C(), P))
+import inspect|class B: 'Base.'|class C(B): ...|show(inspect.getdoc(C))
+@dataclasses.dataclass|class C: a: int|show(C.__doc__)
+def f(a: int): 'F.'|@functools.wraps(f, assigned=['__name__'])|def g(*a): ...|mcp.add_tool(g)
+import abc|class B(abc.ABC):| @abc.abstractmethod| def f(s): ...|try: B(); R = 1|except TypeError: R = 2|show(R)
+class M(BaseModel): a: int|try: M(); R = 1|except ValueError: R = 2|show(R)
+@dataclasses.dataclass(frozen=True)|class C: a: int|c = C(1)|try: c.a = 2|except AttributeError: pass|show(c.a)
+class M(BaseModel): a: int|show(getattr(M(a=1, b=2), 'b', 3))
+class M(BaseModel): a: float = Field(3, validate_default=True)|show(M().a)
 class T(type):| def __init__(cls, *a): R.append(a[0])|class C(metaclass=T): ...|show(R)
 class T(type):| def __new__(m, n, b, d): return super().__new__(m, n, b, {'a': 2})|class C(metaclass=T): a = 1|show(C.a)
 class T(type):| def __init__(cls, *a): cls.all.append(1)|class C(metaclass=T): all = []|show(C.all)
@@ -136,6 +158,7 @@ def test_exact(program, monkeypatch):
     assert scanned == listed(source_of(program), monkeypatch)
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
 @pytest.mark.parametrize("program", LOUD.strip().splitlines())
 def test_loud(program, monkeypatch):
     if "nonmember" in program and sys.version_info < (3, 11):

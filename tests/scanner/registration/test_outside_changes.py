@@ -35,6 +35,11 @@ def errors(catalog):
         "mcp.disable(keys={'tool:ping@'})",
         "mcp.remove_tool(os.environ['OFF'])",
         "mcp.some_later_feature()",
+        "other.install(mcp)",
+        "FastMCP.list_tools = other.lister",
+        "setattr(Tool, 'to_mcp_tool', other.convert)",
+        "import pydantic\npydantic.BaseModel.model_config['extra'] = 'forbid'",
+        "import pydantic\npydantic.BaseModel.model_config.update(extra='forbid')",
         "mcp.exclude_tags = {'net'}",
         "mcp.list_tools = other.lister",
         "setattr(mcp, '_list_tools', other.lister)",
@@ -167,3 +172,21 @@ def test_other_frameworks_are_closed_too(code):
 def test_a_tool_that_may_be_withdrawn_is_conditional(code, expected):
     catalog = served(f"@mcp.tool\ndef kept(): ...\n{code}")
     assert ({each.spec.name: each.spec.conditional for each in catalog.entries}, catalog.findings) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    "patch", ["FastMCP.run = other.run", "import fastmcp\nfastmcp.settings.log_level = 1", "other.Tool.limit = 1"]
+)
+def test_a_patch_that_makes_no_tool_is_no_doubt(patch):
+    assert found(served(patch)) == {"ping": "Ping a host."}
+
+
+def test_a_removal_that_may_fail_makes_the_next_one_conditional():
+    catalog = served("try:\n    mcp.remove_tool('gone')\n    mcp.remove_tool('ping')\nexcept KeyError:\n    pass")
+    assert [(each.spec.name, each.spec.conditional) for each in catalog.entries] == [("ping", True)]
+
+
+def test_a_module_that_is_replaced_in_sys_modules_is_not_read():
+    swap = "import sys\nfrom shop import new\nsys.modules['shop.old'] = new\nfrom shop.old import TEXT\n"
+    made = "mcp = FastMCP('shop')\n@mcp.tool(description=TEXT)\n"
+    assert errors(scan(IMPORTS, swap, made, PING, old="TEXT = 'Old.'", new="TEXT = 'New.'")) == ["unresolved"]

@@ -7,7 +7,7 @@ import operator
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import effects, step_cost, text
+from toollint.scanner.evaluator import effects, iterators, step_cost, text
 from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, unmodelled, update
 from toollint.scanner.evaluator.plain_data import MAX_BITS, MAX_SIZE, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
@@ -19,6 +19,7 @@ from toollint.scanner.evaluator.values import (
     Gap,
     Instance,
     Member,
+    OneShot,
     Scope,
     Site,
     Subscript,
@@ -140,6 +141,8 @@ def _contains(container: Value, wanted: Value, site: Site) -> Value:
     if not isinstance(container, (dict, *SEQUENCES)):
         effects.run_hooks([container], site)
         return as_unknown(container, site)
+    if isinstance(container, OneShot):
+        return _contains(iterators.read_partly(container, site), wanted, site)
     if not container:
         return False
     if not is_key(wanted):

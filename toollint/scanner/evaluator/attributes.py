@@ -149,9 +149,8 @@ def _bound(machine: Machine, value: Value, receiver: Value, site: Site) -> Value
 
 def _of_instance(machine: Machine, instance: Instance, name: str, site: Site) -> Value:
     if name in instance.attrs:
-        return (
-            Unknown(site, "may be changed by validation") if may_be_converted(instance, name) else instance.attrs[name]
-        )
+        is_doubtful = _is_extra_keyword(instance.cls, name) or may_be_converted(instance, name)
+        return Unknown(site, "may be changed by validation") if is_doubtful else instance.attrs[name]
     if name in ("__class__", "__dict__"):
         return instance.cls if name == "__class__" else instance.attrs
     if (declared := instance.cls.find(name)) is MISSING:
@@ -160,6 +159,12 @@ def _of_instance(machine: Machine, instance: Instance, name: str, site: Site) ->
     if isinstance(declared, Function) and declared.binding == "cached_property":
         store(machine, instance, name, value, site)
     return value
+
+
+def _is_extra_keyword(cls: Class, name: str) -> bool:
+    """Tell whether a model does not declare this name, so that Pydantic may drop its value or take it as an alias."""
+    is_declared = any(name in base.annotations or name in base.attrs for base in cls.own_lineage)
+    return cls.is_model and name[0] != "_" and not is_declared
 
 
 def may_be_converted(instance: Instance, name: str, *, by_type: bool = True) -> bool:
@@ -174,7 +179,7 @@ def may_be_converted(instance: Instance, name: str, *, by_type: bool = True) -> 
     parts = contents(force(kind), default := cls.find(name), cls.find("model_config"), cls.keywords)
     texts = (each if isinstance(each, str) else getattr(each, "name", "") for each in parts)
     words = {each.rpartition(".")[2].lower() for each in texts if each}
-    is_default = any(same(value, each) for each in contents(default))
+    is_default = "validate_default" not in words and any(same(value, each) for each in contents(default))
     if "*" in checked or (not is_default and (name in checked or any(map(_CONVERTS.fullmatch, words)))):
         return True
     given = [value, *value] if isinstance(value, (list, tuple)) and len(words) > 1 else [value]
@@ -185,6 +190,8 @@ def may_be_converted(instance: Instance, name: str, *, by_type: bool = True) -> 
 
 def _of_class(machine: Machine, cls: Class, name: str, site: Site) -> Value:
     names: Keywords = {"__name__": cls.name, "__qualname__": cls.qualname, "__module__": cls.scope.module.name}
+    if name == "__doc__" and cls.attrs.get(name) is None and (cls.decorators or not (cls.is_closed or cls.is_model)):
+        return Unknown(site, "may be written by a decorator or a base class")
     if (value := cls.attrs.get(name, names[name]) if name in names else cls.find(name)) is not MISSING:
         return _bound(machine, value, cls, site)
     if name == "__subclasses__":
@@ -242,6 +249,13 @@ def _of_super(machine: Machine, parent: Super, name: str, site: Site) -> Value:
     return Native(lambda *_: None) if name in CLASS_HOOKS else _inherited(machine, receiver, cls, name, site)
 
 
+def _may_be_read_only(owner: Value) -> bool:
+    if isinstance(owner, Instance):
+        is_declared = any(each.decorators for each in owner.cls.own_lineage)
+        return is_declared or owner.cls.is_model or owner.cls.defines("__slots__")
+    return isinstance(owner, Bound) and not owner.is_partial
+
+
 def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -> None:
     declared = owner.cls.find(name) if isinstance(owner, Instance) else None
     if special(declared, "__set__", [owner, value], site) is not MISSING:
@@ -250,7 +264,11 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         name, value = effects.OPAQUE, Unknown(site, "may change a function's defaults or code")
     elif name in ("__class__", "__dict__") or (isinstance(declared, Call) and declared.name == "builtins.property"):
         value = unmodelled(owner, site, value)
-    if isinstance(declared, Function) and "<setter>" in declared.attrs:
+    if _may_be_read_only(owner):
+        machine.branches.may_raise()
+    if isinstance(owner, External):
+        machine.host.note_patch(f"{owner.name}.{name}", site)
+    elif isinstance(declared, Function) and "<setter>" in declared.attrs:
         machine.call(declared.attrs["<setter>"], [owner, value], {}, site)
     elif isinstance(owner, (Function, Bound, Class, Instance)):
         machine.branches.changing(owner.attrs)[name] = value

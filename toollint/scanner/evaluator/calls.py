@@ -253,6 +253,10 @@ def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywor
         return unmodelled(cls.metaclass, site, cls, args, kwargs)
     if cls.defines("__new__", "__setattr__", "__getattribute__"):
         return unmodelled(cls, site, args, kwargs)
+    if machine.branches.guards and (cls.is_model or _is_abstract(cls)):
+        machine.branches.may_raise()
+        if not cls.is_model:
+            return Unknown(site, "raises an error")
     machine.instantiated.add(cls)
     instance = Instance(cls, machine.branches.created({}))
     if isinstance(initialiser := cls.find("__init__"), Function):
@@ -260,6 +264,11 @@ def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywor
     else:
         initialise_fields(machine, instance, args, kwargs, site)
     return instance
+
+
+def _is_abstract(cls: Class) -> bool:
+    methods = (cls.find(name) for base in cls.own_lineage for name in base.attrs)
+    return any(isinstance(each, Function) and External("abc.abstractmethod") in each.decorators for each in methods)
 
 
 def initialise_fields(machine: Machine, instance: Instance, args: list[Value], kwargs: Keywords, site: Site) -> None:
@@ -276,6 +285,8 @@ def initialise_fields(machine: Machine, instance: Instance, args: list[Value], k
     for name in fields:
         if name not in given and name not in attrs:
             default = as_unknown(doubt, site) if doubt else field_default(machine, cls.find(name), site)
+            if cls.is_model and isinstance(default, (list, dict, set)):
+                default = call(machine, External("copy.deepcopy"), [default], {}, site)
             if default is not MISSING:
                 attrs[name] = default
     attrs.update({name: value for name, value in given.items() if isinstance(name, str)})

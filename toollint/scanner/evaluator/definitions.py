@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
-from toollint.scanner.evaluator.operators import special, unmodelled
+from toollint.scanner.evaluator.operators import is_key, items, special, unmodelled
 from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
@@ -32,6 +32,7 @@ from toollint.scanner.evaluator.values import (
     alternatives,
     either,
     force,
+    gap_in,
 )
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def make_function(
         *zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True),
     ]
     defaults = {parameter.arg: machine.evaluate(default, scope) for parameter, default in pairs if default}
-    name = getattr(node, "name", "<lambda>")
+    name = getattr(node, "written_name", None) or getattr(node, "name", "<lambda>")
     doc = None if isinstance(node, ast.Lambda) else ast.get_docstring(node, clean=False)
     attrs = {"__name__": name, "__doc__": doc, "__qualname__": scope.prefix + name, "__module__": scope.module.name}
     every = filter(None, [*positional, arguments.vararg, *arguments.kwonlyargs, arguments.kwarg])
@@ -232,19 +233,25 @@ def _is_trusted(machine: Machine, name: str, callee: ast.expr, scope: Scope) -> 
 
 
 def _make_members(cls: Class) -> None:
-    last = 0
+    numbers: list[int] = []
     by_value: dict[object, Member] = {}
+    ignored = cls.attrs.get("_ignore_", ())
+    ignored = ignored.replace(",", " ").split() if isinstance(ignored, str) else items(ignored, cls.site)
     for name, value in cls.attrs.items():
-        if name.startswith("_") or isinstance(value, (Function, Class)):
+        is_reserved = name[0] == name[-1] == "_" or name.startswith(f"_{cls.name.lstrip('_')}__")
+        is_defined_inside = isinstance(value, Function) or (isinstance(value, Class) and value.scope.owner is cls)
+        if is_reserved or is_defined_inside or name in ignored:
             continue
         if isinstance(value, Call) and value.name == "enum.auto":
-            value = name.lower() if "enum.StrEnum" in cls.external_bases else last + 1
-            if cls.find("_generate_next_value_") is not MISSING or any("Flag" in each for each in cls.external_bases):
+            is_flag = any("Flag" in each for each in cls.external_bases)
+            value = name.lower() if "enum.StrEnum" in cls.external_bases else max(numbers, default=0) + 1
+            # Python 3.10 counts on from the last number, and later ones from the highest.
+            if is_flag or cls.defines("_generate_next_value_") or numbers != sorted(numbers):
                 value = Unknown(cls.site, "makes its own values")
-        last = value if isinstance(value, int) else last
-        if cls.defines("__new__"):
+        numbers += [value] if isinstance(value, int) else []
+        if cls.defines("__new__") or gap_in(ignored):
             value = Unknown(cls.site, "makes its own values")
         # A second name for a value is an alias of the first.
-        key = value if isinstance(value, (str, int)) else object()
+        key = value if is_key(value) else object()
         cls.attrs[name] = by_value.setdefault(key, Member(cls, name, value))
     effects.escape(cls.machine, [cls.find("__new__"), cls.find("__init__")], Unknown(cls.site))

@@ -210,7 +210,7 @@ def _yield(machine: Machine, node: ast.Yield | ast.YieldFrom, scope: Scope) -> V
 
 
 def _comprehension(machine: Machine, node: Any, scope: Scope) -> Value:
-    site, inner = Site(node, scope.module), Scope(scope.module, scope, machine.branches.created({}), scope.prefix)
+    site, inner = Site(node, scope.module), scope.child(names=machine.branches.created({}), prefix=scope.prefix)
     steps = [step for clause in node.generators for step in (clause, *clause.ifs)]
     first = machine.evaluate(node.generators[0].iter, scope)
     results: list[Value] = []

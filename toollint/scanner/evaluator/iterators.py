@@ -26,6 +26,15 @@ def feed(iterable: Value, take: Take, site: Site) -> None:
             return
 
 
+def read_partly(iterable: Value, site: Site) -> list[Value]:
+    """Return the items for a reader that may stop early. What that leaves in an iterator is not known."""
+    items = operators.items(iterable, site)
+    if isinstance(iterable, OneShot):
+        rest = gap(Unknown(site, "reads part of an iterator"), site)
+        iterable.feed = lambda take: feed((rest,), take, site)
+    return items
+
+
 def lazily(machine: Machine, source: Callable[[Take], object], maker: Value, site: Site) -> OneShot:
     """Return an iterator over what `source` emits. `maker` is spoilt whenever the turns cannot be kept."""
     cause = Unknown(site, "is an iterator that the scan cannot follow item by item")

@@ -13,6 +13,7 @@ from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.conditions import Condition
 from toollint.scanner.evaluator.parsing import ParseError, check_syntax, parse
+from toollint.scanner.evaluator.private_names import mangle
 from toollint.scanner.evaluator.values import (
     EMPTY,
     MISSING,
@@ -61,6 +62,8 @@ class Modules:
         self.faults: dict[Place, str] = {}
         self.abandoned: list[Site] = []
         """The blocks and functions that went past the bounds."""
+        self.replaced: dict[str, Site] = {}
+        """The modules for which the package puts something else in `sys.modules`."""
         self.characters = 0
         self._resolving: set[tuple[str, str]] = set()
         self._parsed: dict[str, _Parsed] = {}
@@ -128,6 +131,7 @@ class Modules:
         tree, module = self.tree(name), Module(name, self.files.get(name))
         self.loaded[name], (module.tree, module.text) = module, self._parsed[name]
         self.characters += len(module.text)
+        mangle(tree, module.text)
         futures = (each for each in tree.body if isinstance(each, ast.ImportFrom) and each.module == "__future__")
         module.postpones_annotations = any(alias.name == "annotations" for each in futures for alias in each.names)
         self._edits_path = self._edits_path or "sys.path" in module.text
@@ -220,6 +224,8 @@ class Modules:
             if dotted in ("inspect.Parameter.empty", "inspect._empty"):
                 return EMPTY
             return True if dotted == "typing.TYPE_CHECKING" else External(dotted)
+        if module.name in self.replaced:
+            return Unknown(self.replaced[module.name], "replaces a module")
         value = self._own_member(module, name) if name in module.scope.names else self.from_stars(machine, module, name)
         if value is not MISSING:
             return value

@@ -21,6 +21,7 @@ from toollint.scanner.evaluator.values import (
     Instance,
     Lazy,
     Member,
+    Module,
     OneShot,
     Scope,
     Site,
@@ -226,7 +227,12 @@ def store_item(machine: Machine, container: Value, key: Value, value: Value, sit
         machine.branches.changing(container)[key] = value
         return
     machine.branches.may_raise()
-    if isinstance(container, Instance):
+    if isinstance(container, External):
+        machine.host.note_patch(container.name, site)
+        is_other = isinstance(value, (Module, Instance, Class)) and getattr(value, "name", None) != key
+        if container.name == "sys.modules" and isinstance(key, str) and is_other:
+            machine.modules.replaced[key] = site
+    elif isinstance(container, Instance):
         if special(container, "__setitem__", [key, value], site) is MISSING:
             unmodelled(container, site, value)
     elif isinstance(container, Unknown) and container.options:

@@ -97,7 +97,10 @@ def read_signature(machine: Machine, target: Value, site: Site, depth: int = 0) 
     elif isinstance(target, Instance) and not target.cls.defines("__signature__", "__wrapped__", "__getattr__"):
         inner = read_signature(machine, machine.attribute(target, "__call__", site), site, depth + 1)
         if isinstance(inner, Signature):
-            inner = inner._replace(name=target.cls.name, doc=target.cls.attrs["__doc__"] or inner.doc)
+            doc = target.cls.attrs["__doc__"] or inner.doc
+            if doc is not inner.doc and isinstance(inner.doc, str) and "\n" in inner.doc:  # It may describe parameters.
+                doc = Unknown(target.cls.site, "and its `__call__` both have a docstring, and frameworks mix the two")
+            inner = inner._replace(name=target.cls.name, doc=doc)
     elif isinstance(target, Function):
         inner = _declared(machine, target)
     elif isinstance(target, Bound):

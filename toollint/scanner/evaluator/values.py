@@ -307,12 +307,20 @@ class Class:
 
     @cached_property
     def lineage(self) -> list[Value]:
-        """The class and its ancestors, external and unknown ones too, with subclasses before their bases."""
+        """The class and its ancestors, external and unknown ones too, in the order in which Python searches them."""
         bases = [origin(base) for base in self.bases]
-        chain = [self, *(each for base in bases for each in (base.lineage if isinstance(base, Class) else [base]))]
-        return list(
-            reversed({(each if isinstance(each, External) else id(each)): each for each in reversed(chain)}.values())
-        )
+        chains = [base.lineage if isinstance(base, Class) else [base] for base in bases]
+        if len(chains) < 2:
+            return [self, *(chains[0] if chains else ())]
+        found: list[Value] = [self]
+        chains.append(bases)
+        while chains := [each for each in chains if each]:
+            step_cost.copied(sum(map(len, chains)))
+            # An outside base's own ancestors are not known, so the chains may seem to disagree.
+            free = (each[0] for each in chains if not any(each[0] in other[1:] for other in chains))
+            found.append(next(free, chains[0][0]))
+            chains = [[each for each in chain if each != found[-1]] for chain in chains]
+        return found
 
     @cached_property
     def own_lineage(self) -> list[Class]:

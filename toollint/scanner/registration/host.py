@@ -23,6 +23,7 @@ from toollint.scanner.discovery.survey import entry_words
 from toollint.scanner.evaluator.external_attributes import attribute_of
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.modules import Modules
+from toollint.scanner.evaluator.uses import MUTATORS
 from toollint.scanner.evaluator.values import (
     MISSING,
     Call,
@@ -117,12 +118,17 @@ class ScanHost:
                 each.starts.append((name, site, self.machine.branches.route))
                 self.on_start(each)
 
+    def note_patch(self, name: str, site: Site) -> None:
+        self.registry.patches[site] = name
+
     def tools_found(self) -> int:
         return self.registry.named
 
     def call_external(self, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
         if (declared := declared_decorator(self.registry, self.settings, name)) is not MISSING:
             return declared.run(args, kwargs, site)
+        if name.rpartition(".")[2] in MUTATORS:
+            self.note_patch(name, site)
         return self.registry.call(name, args, kwargs, site)
 
     def initialise(self, instance: Instance, args: list[Value], kwargs: Keywords, site: Site) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from toollint.scanner.definition.record import Middleware
+from toollint.scanner.definition.record import Middleware, ServerClass
 from toollint.scanner.evaluator import operators
 from toollint.scanner.evaluator.conditions import implied_by, is_sure
 from toollint.scanner.evaluator.machine import Machine
@@ -34,9 +34,14 @@ _EDITED = re.compile(
 )
 
 
+_MAKES_TOOLS = re.compile(r"(?i:tool|schema|func)|model_config|Server\b|FastMCP|Model|Field")
+_SERVES = re.compile(r"(?i)session|stdio|sse|http|auth|client|log|settings|tracing|telemetry|\.(run\w*|call_tool)$")
+
+
 def note_changes(registry: Registry) -> None:
     """Once the walk is over, give each toolset and tool the doubts that its uses have raised."""
     machine = registry.machine()
+    _note_patches(registry)
     for toolset in list(registry.toolsets):
         record, lifespan = toolset.record, toolset.options.get("lifespan")
         for each in alternatives(lifespan) if toolset.site and lifespan is not None else ():
@@ -70,6 +75,23 @@ def note_changes(registry: Registry) -> None:
         draft.doubt = draft.doubt or next(iter(draft.changes), None)
         if any(draft.options.get(each) not in (None, True) for each in draft.framework.switches):
             draft.make_conditional()
+
+
+def _note_patches(registry: Registry) -> None:
+    """Doubt a framework's tools if the package patches a part of it, or of Pydantic, that may make them."""
+    for site, name in registry.patches.items():
+        owners = [each for each in registry.frameworks if each.owns(name) or name.startswith("pydantic.")]
+        if not owners or not _MAKES_TOOLS.search(name) or _SERVES.search(name):
+            continue
+        cause = Unknown(site, "changes the code that makes or lists tools")
+        servers = [each for each in registry.toolsets if each.record.is_mcp]
+        # fastmcp is built on mcp, so a patch of either may reach any MCP server.
+        is_for_servers = any(server.is_mcp for each in owners for server in each.symbols_of(ServerClass))
+        for server in servers if is_for_servers else ():
+            server.changes.append(cause)
+        for draft in registry.drafts:
+            if draft.framework in owners and all(draft.framework is not each.framework for each in servers):
+                draft.changes.append(cause)
 
 
 def _enter_lifespan(machine: Machine, toolset: Toolset, args: list[Value], _: Keywords, site: Site) -> None:

@@ -71,6 +71,8 @@ class Registry:
         self.imported: set[str] = set()
         self.framework_calls: set[ast.AST] = set()
         """Calls of a framework's own code, which leaves a server or a tool alone unless its record says otherwise."""
+        self.patches: dict[Site, str] = {}
+        """Where the package changes something of another distribution, with its dotted name."""
         self.is_replaying = False
         self.named = 0
         """How many drafts have a known name."""
@@ -351,6 +353,7 @@ class Registry:
         given = [each for each in (*args, *kwargs.values()) if each is not None]
         selection: Keywords = {"names": given} if len(given) == 1 else {}
         toolset.withdrawals.append(Withdrawal(selection, [*toolset.members], self.machine().branches.route, site))
+        self.machine().branches.may_raise()  # There may be no such tool.
 
 
 def serves(outer: Toolset, inner: Toolset) -> bool:

@@ -184,7 +184,7 @@ def _enumerate(machine: Machine, site: Site, value: Value, start: int = 0) -> Va
 def _zip(machine: Machine, site: Site, *values: Value, strict: Value = False) -> Value:
     generators = [each for each in values if isinstance(getattr(each, "maker", None), Bound)]
     effects.escape(machine, generators, Unknown(site, "reads a generator in turn with something else"))
-    columns = [operators.items(value, site) for value in values]
+    columns = [iterators.read_partly(value, site) for value in values]
     step_cost.visited(min(map(len, columns), default=0))
     doubt = next(filter(None, map(gap_in, columns)), None)
     return OneShot([gap(doubt, site)] if doubt else zip(*columns, strict=False))

@@ -33,6 +33,7 @@ from toollint.scanner.evaluator.values import (
     alternatives,
     as_unknown,
     gap_in,
+    origin,
 )
 
 if TYPE_CHECKING:
@@ -96,6 +97,8 @@ def _is_instance(machine: Machine, site: Site, value: Value, kinds: Value) -> Va
             step_cost.visited(2 * len(members := kind if isinstance(kind, tuple) else kind.args))
             verdicts = [is_one(each) for each in members]
             return True if True in verdicts else None if None in verdicts else False
+        if isinstance(kind, Class) and _decides_its_instances(kind):
+            return (isinstance(value, (Instance, Member)) and kind in value.cls.lineage) or None
         is_builtin = isinstance(kind, External) and kind.name.startswith("builtins.")
         if isinstance(value, Instance | Member):
             is_decided = isinstance(kind, Class) or (
@@ -110,6 +113,12 @@ def _is_instance(machine: Machine, site: Site, value: Value, kinds: Value) -> Va
     return as_unknown(value, site) if verdict is None else verdict
 
 
+def _decides_its_instances(cls: Class) -> bool:
+    is_protocol = External("typing.Protocol") in map(origin, cls.bases)
+    has_check = isinstance(cls.metaclass, Class) and cls.metaclass.defines("__instancecheck__", "__subclasscheck__")
+    return is_protocol or has_check or cls.defines("__subclasshook__")
+
+
 @models("inspect.iscoroutinefunction", "asyncio.iscoroutinefunction")
 def _is_coroutine(machine: Machine, site: Site, value: Value) -> Value:
     while isinstance(value, Bound):
@@ -120,12 +129,20 @@ def _is_coroutine(machine: Machine, site: Site, value: Value) -> Value:
 @models("inspect.getdoc")
 def _get_doc(machine: Machine, site: Site, value: Value) -> Value:
     doc = machine.attribute(value, "__doc__", site)
+    function = value.function if isinstance(value, Bound) else value
+    cls = function.scope.owner if isinstance(function, Function) else getattr(value, "cls", value)
+    if doc is None and isinstance(cls, Class) and cls.bases:
+        return Unknown(site, "may inherit a docstring")
     return inspect.cleandoc(doc) if isinstance(doc, str) else doc
 
 
 @models("typing.get_args")
 def _get_args(machine: Machine, site: Site, value: Value) -> Value:
-    return value.args if isinstance(value, Subscript) and value.base == External("typing.Literal") else MISSING
+    if not isinstance(value, Subscript) or value.base != External("typing.Literal"):
+        return MISSING
+    nested = [_get_args(machine, site, each) if isinstance(each, Subscript) else (each,) for each in value.args]
+    flat = {(type(each), each): each for part in nested if isinstance(part, tuple) for each in part}
+    return MISSING if MISSING in nested else tuple(flat.values())
 
 
 @models("dir")

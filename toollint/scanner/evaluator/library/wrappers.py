@@ -7,6 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import attributes
+from toollint.scanner.evaluator.effects import OPAQUE
 from toollint.scanner.evaluator.library.registry import models
 from toollint.scanner.evaluator.values import (
     Bound,
@@ -30,7 +31,13 @@ models("asyncio.run")(lambda machine, site, value: value)
 
 
 @models("functools.update_wrapper")
-def _update_wrapper(machine: Machine, site: Site, wrapper: Value, wrapped: Value) -> Value:
+def _update_wrapper(
+    machine: Machine, site: Site, wrapper: Value, wrapped: Value, *more: Value, **options: Value
+) -> Value:
+    if more or options:
+        for name in ("__name__", "__doc__", OPAQUE):
+            attributes.store(machine, wrapper, name, Unknown(site, "copies only some attributes"), site)
+        return wrapper
     sources = [
         each.function if isinstance(each, Bound) and not each.is_partial else each for each in alternatives(wrapped)
     ]
@@ -48,8 +55,12 @@ def _update_wrapper(machine: Machine, site: Site, wrapper: Value, wrapped: Value
 
 
 @models("functools.wraps")
-def _wraps(machine: Machine, site: Site, wrapped: Value) -> Value:
-    return Native(lambda args, _, site: _update_wrapper(machine, site, args[0], wrapped) if args else Unknown(site))
+def _wraps(machine: Machine, site: Site, wrapped: Value, *more: Value, **options: Value) -> Value:
+    return Native(
+        lambda args, _, site: (
+            _update_wrapper(machine, site, args[0], wrapped, *more, **options) if args else Unknown(site)
+        )
+    )
 
 
 @models("functools.partial")
