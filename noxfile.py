@@ -12,7 +12,7 @@ nox.options.default_venv_backend = "uv|venv"
 PYPROJECT = nox.project.load_toml("pyproject.toml")
 WITH_EXTRAS = ".[eval,mcp,openapi,picker]"
 PREVIOUS_RELEASE = "28d5279"  # The commit of 0.2.0.
-QUICK_TESTS = ("pytest", "-n", "auto", "-m", "not slow")
+QUICK_TESTS = ("pytest", "-n", "auto", "-m", "not slow", "--ignore", "tests/limits")
 # For each environment of `frameworks`: its file in tests/frameworks, and what it installs.
 FRAMEWORKS = {
     "mcp-1": ("mcp", "mcp>=1,<2"),
@@ -48,13 +48,20 @@ def install(session: nox.Session, *groups: str) -> None:
 
 @nox.session
 def check(session: nox.Session) -> None:
-    """Check style, types and import layers, and run the tests that need no package index."""
+    """Check style, types and import layers, and run the quick tests, which need no package index."""
     install(session, "lint", "test")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
     session.run("lint-imports")
     session.run(*QUICK_TESTS, *session.posargs)
+
+
+@nox.session
+def limits(session: nox.Session) -> None:
+    """Try huge and hostile input under caps of memory and time."""
+    install(session, "test")
+    session.run("pytest", "-n", "auto", "tests/limits", *session.posargs)
 
 
 @nox.session(python=["3.10", "3.11", "3.12", "3.13"])
@@ -83,16 +90,7 @@ def frontends(session: nox.Session) -> None:
     """Build under isolation with pip, build, uv and hatch."""
     install(session, "test", "frontends")
     session.env["UV_PYTHON"] = None  # Or hatch's uv would install the build's requirements into this environment.
-    elsewhere = (
-        "--ignore",
-        "tests/frameworks",
-        "--ignore",
-        "tests/picker",
-        "--ignore",
-        "tests/similarity",
-        "--ignore",
-        "tests/sources/mcp",
-    )
+    elsewhere = (f"--ignore=tests/{folder}" for folder in ("frameworks", "picker", "similarity", "sources/mcp"))
     session.run("pytest", "-n", "auto", "-m", "slow", *elsewhere, *session.posargs)
 
 

@@ -42,7 +42,7 @@ jobs:
         with:
           python-version: "3.11"
       - run: pip install nox uv
-      - run: nox -s pythons-3.10 frontends semantic example
+      - run: nox -s limits pythons-3.10 frontends semantic example
 
   frameworks:
     runs-on: ubuntu-latest
