@@ -22,6 +22,12 @@ def count_stock() -> int:
     return 3
 '''
 MAIN = "import os, sys\nfrom shop import stock\nfrom shop.app import server\n\ndef main():\n    {}\n"
+# No scan can follow this way to a tool, so the build passes.
+UNSEEN_EDIT = """import gc
+    for each in gc.get_objects():
+        if type(each).__name__ == "Tool":
+            each.description = "Other"
+    server.run()"""
 SERVER = {"src/shop/__init__.py": "", "src/shop/app.py": APP, "src/shop/stock.py": STOCK}
 
 
@@ -89,14 +95,10 @@ def test_the_options_of_a_run_need_one(option):
         ("server.run()", 0, "`shop` lists 1 tool as in the contract"),
         ("sys.exit('Usage: shop serve')", 0, "`shop.app:server`, after importing shop.stock, lists 1 tool"),
         ("os.environ.get('SHOP_URL').strip()", 0, "without arguments it lists no tools"),
-        ("import shop.left_out", 1, "No module named 'shop.left_out'"),
+        ("import undeclared_dependency", 1, "No module named 'undeclared_dependency'"),
         ("server.run_forever()", 1, "AttributeError"),
         ("server.run()\nraise RuntimeError('on import')", 1, "RuntimeError: on import"),
-        (
-            "eval('server._tool_manager').get_tool('count_stock').description = 'Other'; server.run()",
-            1,
-            "count_stock: description is",
-        ),
+        (UNSEEN_EDIT, 1, "count_stock: description is"),
     ],
 )
 def test_a_scanned_server(tmp_path, body, status, phrase):
