@@ -40,7 +40,7 @@ def harvest() -> Yield:
 def project(name, *dependencies, more=HOOK):
     return (
         '[build-system]\nrequires = ["hatchling", "toollint-build"]\nbuild-backend = "hatchling.build"\n[project]\n'
-        f'name = "{name}"\nversion = "1"\ndependencies = {json.dumps(["mcp==1.12.0", *dependencies])}\n{more}'
+        f'name = "{name}"\nversion = "1"\ndependencies = {json.dumps(["mcp==1.22.0", *dependencies])}\n{more}'
     )
 
 

@@ -133,7 +133,7 @@ def test_a_patched_list_of_requirements_brings_the_checks_back(root):
     files = {"src/shop/__init__.py": server, "needs.txt": "mcp>=1.20,<2"}
     version = 'version = "1.0"\ndynamic = ["dependencies"]'
     folder = unpacked(project(root, "setuptools", files, tables=tables, version=version), "setuptools")
-    released, patch = validate_project(root).contract, {"needs.txt": "mcp==1.9.0"}
+    released, patch = validate_project(root).contract, {"needs.txt": "mcp==1.9.0\npydantic<2.14"}
     assert asks_for_toollint(write(folder, patch))
     assert build(folder, None).files["shop/tools.json"] == validate_project(write(root, patch)).contract != released
 

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from toollint.builds.capture.declared import declared_metadata
 from toollint.builds.shipment import Metadata, Shipment
+from toollint.builds.startup.clashes import clash_findings
 from toollint.builds.startup.code import ShippedCode, lineage
 from toollint.builds.startup.dropped_text import DroppedText
 from toollint.builds.startup.framework_range import FrameworkRange
@@ -58,10 +59,13 @@ def _tool_lines(code: ShippedCode, catalog: Catalog) -> dict[str, list[int]]:
 
 def _framework_findings(code: ShippedCode, installs: Installs, starts: Starts, catalog: Catalog) -> Iterator[Finding]:
     shipped = {package for module in code.files for package in lineage(module)[:2]}
+    used = []
     for distribution, packages in PACKAGES.items():
         # A package of the same name in the wheel is a vendored copy, the framework itself, or something else.
         is_used = any(code.importers.get(each) for each in packages) and shipped.isdisjoint(packages)
         if is_used and (machines := installs.of(distribution)):
+            used.append(distribution)
             judged = FrameworkRange(distribution, code, starts)
             yield from judged.at_newest(machines)
             yield from judged.at_oldest(machines, DroppedText(code, catalog.entries))
+    yield from clash_findings(used, code, installs, starts)

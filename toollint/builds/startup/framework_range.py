@@ -63,8 +63,8 @@ class FrameworkRange:
             Severity.WARNING,
             f"The requirements admit {self._name} {oldest}, which {' and '.join(faults)}.",
             places=[place],
-            remedy=self._rewrite(
-                install, [f">={_short(floor)}", *self._cap], without=(">", "<") if self._cap else (">",)
+            remedy=rewrite_advice(
+                self._name, install, [f">={_short(floor)}", *self._cap], without=(">", "<") if self._cap else (">",)
             ),
         ).about(self._name)
 
@@ -130,22 +130,23 @@ class FrameworkRange:
         if Install((*kept, Requirement(self._name + ",".join(bounds)))).newest.get(self._name) not in working:
             return None  # Another framework that the project requires rules those releases out.
         self._cap = cap if is_cap_enough else []
-        step = self._rewrite(install, bounds, without=("<",) if is_cap_enough else ("<", ">", "=", "~"))
+        step = rewrite_advice(self._name, install, bounds, without=("<",) if is_cap_enough else ("<", ">", "=", "~"))
         return f"{step} A lock file does not help, since an install from the wheel ignores it."
 
-    def _rewrite(self, install: Install, bounds: list[str], *, without: tuple[str, ...]) -> str:
-        """Spell the project's requirement with these bounds, in place of those whose operators start so."""
-        if not (own := install.on(self._name)):
-            return f'Add "{self._name}{",".join(bounds)}" to the dependencies.'
-        stated = own[0]
-        kept = [str(each) for each in stated.specifier if not each.operator.startswith(without)]
-        extras = f"[{','.join(sorted(stated.extras))}]" if stated.extras else ""
-        clauses = sorted([*kept, *bounds], key=lambda clause: (">~=!<".index(clause[0]), clause))
-        marker = str(stated.marker or "").replace('"', "'")
-        extra = re.search(r"(?: and )?extra == '([^']*)'$", marker)
-        marker = marker[: extra.start()] if extra else marker
-        text = f"{stated.name}{extras}{','.join(clauses)}{f'; {marker}' if marker else ''}"
-        return f'Write "{text}" in {f"the extra `{extra[1]}`" if extra else "the dependencies"}.'
+
+def rewrite_advice(name: str, install: Install, bounds: list[str], *, without: tuple[str, ...]) -> str:
+    """Spell the project's requirement with these bounds, in place of those whose operators start so."""
+    if not (own := install.on(name)):
+        return f'Add "{name}{",".join(bounds)}" to the dependencies.'
+    stated = own[0]
+    kept = [str(each) for each in stated.specifier if not each.operator.startswith(without)]
+    extras = f"[{','.join(sorted(stated.extras))}]" if stated.extras else ""
+    clauses = sorted([*kept, *bounds], key=lambda clause: (">~=!<".index(clause[0]), clause))
+    marker = str(stated.marker or "").replace('"', "'")
+    extra = re.search(r"(?: and )?extra == '([^']*)'$", marker)
+    marker = marker[: extra.start()] if extra else marker
+    text = f"{stated.name}{extras}{','.join(clauses)}{f'; {marker}' if marker else ''}"
+    return f'Write "{text}" in {f"the extra `{extra[1]}`" if extra else "the dependencies"}.'
 
 
 def _short(version: Version) -> str:

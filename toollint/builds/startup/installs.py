@@ -27,7 +27,7 @@ def framework_of(requirement: Requirement) -> str:
 
 @dataclass(frozen=True)
 class Install:
-    """The requirements on frameworks that hold on some machine."""
+    """The requirements on frameworks, and on Pydantic, that hold on some machine."""
 
     requirements: tuple[Requirement, ...]
 
@@ -95,7 +95,7 @@ class Installs:
         self.required_names: set[str] = set()
         for line in map(str, fields.get_all("Requires-Dist", [])):
             self.required_names.add(name := canonicalize_name(re.split(r"[^\w.-]", line.strip())[0]))
-            if name in (*PACKAGES, *SAME_RELEASES, self._name):
+            if name in (*PACKAGES, *SAME_RELEASES, "pydantic", self._name):
                 with suppress(InvalidRequirement):  # The build backend reports it.
                     self._requirements.append(Requirement(line))
 

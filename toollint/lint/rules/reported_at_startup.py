@@ -14,6 +14,9 @@ MANUALS = {
     the requirement to write. It is an error where the line is [sure to run](build-hooks.md#a-wheel-that-cannot-start),
     and otherwise a warning. A use behind `try`, `TYPE_CHECKING` or a test of the version is left alone.
 
+    It also reports a release of mcp or fastmcp that cannot be imported with the newest Pydantic, or the newest mcp,
+    that the requirements admit.
+
     With:
 
     ```toml
