@@ -58,6 +58,8 @@ def test_src_is_all_of_a_project_that_has_it(write):
         ("acme/garden/__init__.py", "from . import x\n", "acme/garden/__init__.py"),
         ("backend/garden/__init__.py", "from garden.b import x\n", "garden/__init__.py"),
         ("packages/my-app/src/garden/a.py", "", "garden/a.py"),
+        ("src/src/__init__.py", "from src.b import x\n", "src/__init__.py"),
+        ("garden/garden/__init__.py", "from garden.b import x\n", "garden/__init__.py"),
     ],
 )
 def test_the_import_root_follows_the_code(write, name, text, imported):

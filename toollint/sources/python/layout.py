@@ -165,6 +165,8 @@ def _is_import_root(folder: Path, paths: Sequence[Path], read: _Read) -> bool:
 
 
 def _imports_from(files: Iterable[Path], folder: Path, read: _Read) -> bool:
+    if not is_package(folder) and is_package(folder / folder.name):
+        return False  # The name means the package inside, as in `shop/shop/`.
     return folder.name.isidentifier() and _imports(files, folder.name, read)
 
 
