@@ -236,3 +236,13 @@ def test_the_output_schema_is_checked_too():
     tool = Entry(ToolSpec("water", GOOD, output_schema={"properties": {"litres": {"type": "float"}}}))
     (found,) = findings("invalid_schema", tool)
     assert found.message.startswith("The output schema of 'water', at 'litres', has an invalid \"type\"")
+
+
+@pytest.mark.parametrize(
+    ("signature", "advice"), [({"bed"}, "row: Annotated["), (set(), '`"description"` in the schema')]
+)
+def test_a_nested_parameter_is_described_where_its_schema_comes_from(signature, advice):
+    bed = {"type": "object", "description": "The bed to water.", "properties": {"row": TEXT}}
+    tool = entry(properties={"bed": bed}, authoring=authoring(signature_parameters=frozenset(signature)))
+    (finding,) = findings("missing_param_description", tool)
+    assert advice in finding.remedy

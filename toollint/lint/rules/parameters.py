@@ -174,6 +174,9 @@ def _fault(entry: Entry, parameter: SchemaParameter, reaches_model: bool) -> str
 def _remedy(entry: Entry, parameter: SchemaParameter) -> str:
     if entry.authoring is None:
         return f"Add a \"description\" to '{parameter.name}' that says what it means and what value to give."
+    if parameter.is_nested and parameter.path.partition(".")[0] not in entry.authoring.signature_parameters:
+        # The tool was given its schema, which may be a plain dict.
+        return f'Give `{parameter.name}` a `"description"` in the schema, or `Field(description="...")` in its model.'
     if parameter.is_nested:
         return f'Describe the field where it is declared: {parameter.name}: Annotated[..., Field(description="...")].'
     return entry.authoring.parameter_remedy.replace("{name}", parameter.name)
