@@ -82,3 +82,33 @@ def test_a_name_that_cannot_be_looked_up_never_ships(tmp_path, files, settings):
 def test_two_servers_may_share_a_name(tmp_path):
     files = {"src/shop/a.py": SERVER, "src/shop/b.py": SERVER.replace("sky", "sea")}
     assert ("duplicate_names", "warning") in outcome(tmp_path, files)[1]
+
+
+SHARED = '''
+from mcp.server.mcpserver import MCPServer
+
+def register(server, text):
+    @server.tool(description=text)
+    def forecast(city: str) -> str:
+        """Forecast.
+
+        Args:
+            city: The name of a city.
+        """
+
+sky, sea = MCPServer("sky"), MCPServer("sea")
+register(sky, "Forecast the weather.")
+register(sea, "Forecast the weather.")
+'''
+
+
+def test_a_function_that_two_servers_list_is_reported_once(tmp_path):
+    _, found = outcome(tmp_path, {"src/shop/a.py": SHARED})
+    assert sorted(check for check, _ in found) == ["lost_documentation", "short_description"]
+    CliRunner().invoke(main, ["validate", str(tmp_path), "--fix"])
+    assert [each.check for each in validate_project(tmp_path).report.findings] == ["short_description"]
+
+
+def test_a_function_that_two_servers_describe_differently_is_a_duplicate(tmp_path):
+    code = SHARED.replace('sea, "Forecast the weather', 'sea, "Forecast the swell')
+    assert ("duplicate_names", "warning") in outcome(tmp_path, {"src/shop/a.py": code})[1]

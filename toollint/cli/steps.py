@@ -80,10 +80,11 @@ def conclude_unchecked(findings: Sequence[Finding]) -> NoReturn:
 
 
 def remark_on(findings: Iterable[Finding]) -> None:
-    for finding in findings:
-        _remark_at(
-            next(iter(finding.places), None), f"{finding.message} {finding.remedy or ''}", finding.severity.value
-        )
+    remarks = (
+        (next(iter(each.places), None), f"{each.message} {each.remedy or ''}", each.severity.value) for each in findings
+    )
+    for remark in dict.fromkeys(remarks):  # Servers that share code have the same findings.
+        _remark_at(*remark)
 
 
 def _remark_at(place: Place | None, text: str, label: str) -> None:

@@ -47,7 +47,7 @@ def _findings(context: Context, skipped: list[str]) -> list[Finding]:
     findings = [finding for check in checks for finding in _once_for_each_tool(check(context))]
     findings += [finding for finding in context.catalog.findings if finding.check not in skipped]
     rank = {name: position for position, name in enumerate(RULES)}
-    return sorted(findings, key=lambda finding: rank.get(finding.check, len(rank)))
+    return sorted(_once_in_each_place(findings), key=lambda finding: rank.get(finding.check, len(rank)))
 
 
 def _once_for_each_tool(findings: Iterable[Finding]) -> Iterator[Finding]:
@@ -60,6 +60,19 @@ def _once_for_each_tool(findings: Iterable[Finding]) -> Iterator[Finding]:
                 continue
             seen.add(key)
         yield finding
+
+
+def _once_in_each_place(findings: Iterable[Finding]) -> Iterator[Finding]:
+    """Drop a finding that reads like an earlier one, as those about code that several servers share do."""
+    seen = set()
+    for each in findings:
+        if each.places and all(place.column for place in each.places):
+            sources = (entry.source for entry in each.entries)
+            said = each.check, each.severity, each.message, each.remedy, each.parameter, each.facets
+            if (key := (*said, *each.tools, *each.places, *sources)) in seen:
+                continue
+            seen.add(key)
+        yield each
 
 
 def _graded(finding: Finding, settings: Settings) -> Finding:

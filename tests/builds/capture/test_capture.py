@@ -205,6 +205,41 @@ def test_a_capture_corrects_a_server_that_rewrites_its_tools_and_settles_no_othe
     assert doubts == [["find_van"]]
 
 
+TWO_SERVERS = '''\
+from mcp.server.mcpserver import MCPServer
+
+def make(name):
+    server = MCPServer(name)
+
+    @server.tool()
+    def forecast():
+        """Calculate tomorrow's rain, wind and temperature for the warehouse's own town."""
+
+    server._tool_manager.get_tool("forecast").description = "Tell the weather of the coming five days."
+    return server
+
+shop, depot = make("shop"), make("depot")
+'''
+
+
+def test_a_doubt_that_two_servers_share_is_printed_once(tmp_path):
+    root = make_project(tmp_path, "hatchling", {"src/shop/__init__.py": TWO_SERVERS})
+    for command in (["validate", root], ["export", root, "--to", "contract"]):
+        assert toollint(*command).output.count("may change which tools are listed") == 1
+
+
+def test_a_doubt_that_two_servers_share_stays_until_both_have_run(tmp_path):
+    tables = '[tool.toollint.capture.default]\nobject = "shop:shop"'
+    root = make_project(tmp_path, "hatchling", {"src/shop/__init__.py": TWO_SERVERS}, tables=tables)
+    capture(root)
+    report = validate_project(root).report
+    assert [each.check for each in report.errors] == ["rewritten_tools"]
+    assert any("defines 'forecast' for 'depot'" in each.message for each in report.findings)
+    edit(root, "pyproject.toml", tables, f'{tables}\n[tool.toollint.capture.depot]\nobject = "shop:depot"')
+    capture(root)
+    assert not validate_project(root).report.errors
+
+
 @pytest.mark.parametrize("verdict", ["Bad", "Good"])
 @pytest.mark.parametrize("name", MANUALS)
 def test_a_manuals_examples_do_as_it_says(name, verdict, tmp_path):

@@ -15,7 +15,7 @@ def duplicate_names(context: Context) -> Iterator[Finding]:
 
     It is an error within one toolset and among merged sources. Between a library's separate toolsets, or its
     independent tool classes, it is a warning: a user may never load both. Definitions that different capture
-    profiles give one tool are no duplicates.
+    profiles give one tool are no duplicates, and nor is one function that several servers list.
 
     Bad:
 
@@ -43,6 +43,20 @@ def duplicate_names(context: Context) -> Iterator[Finding]:
             message += f", in the toolsets {quoted_list(toolsets)}"
         if offered_together(entries):
             severity, remedy = Severity.ERROR, "Give each tool its own name, or remove the extra definitions."
+        elif _is_shared(entries):
+            continue
         else:
             severity, remedy = Severity.WARNING, "Give each tool its own name if a user may load them together."
         yield finding("duplicate_names", severity, f"{message}.", entries, remedy=remedy)
+
+
+def _is_shared(entries: list[Entry]) -> bool:
+    """Tell whether these are one piece of Python that each toolset lists in the same way."""
+    first = entries[0]
+    return (
+        first.place is not None
+        and len({entry.spec.toolset for entry in entries}) == len(entries)
+        and all(each.authoring and each.place == first.place for each in entries)
+        and all(each.spec.description == first.spec.description for each in entries)
+        and all(each.spec.input_schema == first.spec.input_schema for each in entries)
+    )

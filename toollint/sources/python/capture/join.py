@@ -53,12 +53,13 @@ class _Join:
         unproved = [entry for entry in named if id(entry) not in self._matched]
         left_out = [*(entry for entry in unlisted if entry.spec.toolset in distrusted), *unproved]
         omitted = [*scanned.omitted, *names.intersection(self._omit), *(each.spec.name for each in left_out)]
-        dropped = [doubt.finding for doubt in settled]
-        dropped += (each for each in scanned.findings if each.check == "unreached_tool" and names >= {*each.tools})
+        # By identity, since servers that share code have equal findings, and a profile settles only its own.
+        dropped = {id(doubt.finding) for doubt in settled}
+        dropped |= {id(each) for each in scanned.findings if each.check == "unreached_tool" and names >= {*each.tools}}
         findings = [
             finding
             for finding in scanned.findings
-            if finding not in dropped and not (finding.check == "unresolved_output" and names & {*finding.tools})
+            if id(finding) not in dropped and not (finding.check == "unresolved_output" and names & {*finding.tools})
         ]
         return replace(
             scanned,
@@ -66,8 +67,8 @@ class _Join:
             + [replace(entry, spec=replace(entry.spec, conditional=True)) for entry in kept],
             findings=[
                 *findings,
-                *_unlisted(kept, "so the contract marks {it} `conditional`"),
-                *_unlisted(left_out, "so the contract leaves {it} out"),
+                *_unlisted(kept, names, "so the contract marks {it} `conditional`"),
+                *_unlisted(left_out, names, "so the contract leaves {it} out"),
                 *(_maybe_elsewhere(each) for each in settled if not each.is_named and not self._is_of_a_profile(each)),
             ],
             instructions=self._instructions(),
@@ -205,7 +206,7 @@ def _for_served(authoring: Authoring, served: ToolSpec) -> Authoring:
     )
 
 
-def _unlisted(entries: list[Entry], outcome: str) -> Iterator[Finding]:
+def _unlisted(entries: list[Entry], listed: set[str], outcome: str) -> Iterator[Finding]:
     """Report once for each file, since one switch often hides a whole module of tools."""
     by_file: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in entries:
@@ -214,6 +215,9 @@ def _unlisted(entries: list[Entry], outcome: str) -> Iterator[Finding]:
         names = list(dict.fromkeys(entry.spec.name for entry in group))
         shown = ", ".join(f"'{name}'" for name in names[:_MOST_NAMED])
         shown += f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+        toolsets = {entry.spec.toolset for entry in group}
+        if not listed.isdisjoint(names) and len(toolsets) == 1 and None not in toolsets:
+            shown += f" for '{toolsets.pop()}'"  # Another server lists a tool of that name.
         it = "it" if len(names) == 1 else "them"
         yield Finding(
             "unlisted_tool",
