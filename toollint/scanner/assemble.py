@@ -47,7 +47,7 @@ class Assembler:
                 self._settle([each], each.standing.name.lower())
             elif not (site.module.file and self._selection.takes(site.module.file.path)):
                 self._settle([each], "excluded")
-            elif each.draft.options.get("enabled") is False:
+            elif each.draft.options.get("enabled") is False and not each.draft.changes:
                 self._omit([each])
             elif each.standing is Standing.UNREACHED and _label(each) not in self._settings.omit:
                 unreached[each.draft.site.module.name].append(each)

@@ -46,6 +46,9 @@ def scan_python(
         placed, labels = place_tools(host, explorer, Reach(modules, survey, scripts), declared)
         used = dict.fromkeys(each.draft.framework for each in placed if each.standing not in NOT_TOOLS)
         versions = {each: _version(each, settings, requirements, host) for each in used}
+        for toolset in (each for each in labels if each.framework in versions):
+            _, release = versions[toolset.framework]
+            toolset.changes += (cause for until, cause in toolset.changes_before if release < until)
         python = oldest_python(
             requirements.python, requirements.declared, [n for each in used for n in each.distributions]
         )

@@ -36,6 +36,8 @@ def errors(catalog):
         "mcp.remove_tool(os.environ['OFF'])",
         "mcp.some_later_feature()",
         "other.install(mcp)",
+        "other.later(mcp.remove_tool, 'ping')",
+        "asyncio.run(FastMCP('all').import_server(mcp))\n@mcp.tool\ndef late(): ...",
         "FastMCP.list_tools = other.lister",
         "setattr(Tool, 'to_mcp_tool', other.convert)",
         "import pydantic\npydantic.BaseModel.model_config['extra'] = 'forbid'",
@@ -137,7 +139,15 @@ def test_a_description_that_is_set_after_registration_is_served():
 
 
 @pytest.mark.parametrize(
-    "code", ["ping.disable()", "ping.description = 'x'", "@mcp.tool(later_feature=1)\ndef a(): ..."]
+    "code",
+    [
+        "ping.disable()",
+        "ping.description = 'x'",
+        "@mcp.tool(later_feature=1)\ndef a(): ...",
+        "for each in [ping]:\n    each.disable()",
+        "for each in [ping]:\n    each.description = 'x'",
+        "@mcp.tool(enabled=False)\ndef a(): ...\na.enable()",
+    ],
 )
 def test_an_unknown_keyword_or_an_edit_of_what_a_decorator_returns_is_unresolved(code):
     assert errors(served(code)) == ["unresolved"]
@@ -151,6 +161,7 @@ def test_an_unknown_keyword_or_an_edit_of_what_a_decorator_returns_is_unresolved
         "from pydantic_ai import WrapperToolset\nclass Ours(WrapperToolset):\n    async def get_tools(self, c): ...",
         "from google.adk import Agent\nAgent(name='a').tools.append(ping)",
         "from mcp.server import Server\nServer('shop').request_handlers[1] = ping",
+        "from mcp.server import Server\ns = Server('shop')\ns.list_tools()(lambda: [])\ns.list_tools()(lambda: [])",
     ],
 )
 def test_other_frameworks_are_closed_too(code):
@@ -165,6 +176,8 @@ def test_other_frameworks_are_closed_too(code):
         ("for name in os.environ['OFF'].split():\n    mcp.remove_tool(name)", {"ping": True, "kept": True}),
         ("def main():\n    mcp.disable(names={'ping'})\n    mcp.run()", {"kept": False}),
         ("def main():\n    mcp.remove_tool('ping')\n    mcp.run()", {"kept": False}),
+        ("def main():\n    mcp.run()\n    mcp.remove_tool('ping')", {"ping": True, "kept": False}),
+        ("mcp.run()\n@mcp.tool\ndef late(): ...", {"ping": False, "kept": False, "late": True}),
         ("mcp.remove_tool('ping')\nmcp.tool(ping)", {"ping": False, "kept": False}),
         ("@mcp.tool(auth=other.admins)\ndef wipe(): ...", {"ping": False, "kept": False, "wipe": True}),
     ],
@@ -190,3 +203,69 @@ def test_a_module_that_is_replaced_in_sys_modules_is_not_read():
     swap = "import sys\nfrom shop import new\nsys.modules['shop.old'] = new\nfrom shop.old import TEXT\n"
     made = "mcp = FastMCP('shop')\n@mcp.tool(description=TEXT)\n"
     assert errors(scan(IMPORTS, swap, made, PING, old="TEXT = 'Old.'", new="TEXT = 'New.'")) == ["unresolved"]
+
+
+@pytest.mark.parametrize(("version", "expected"), [("2", ["rewritten_tools"]), ("3", [])])
+def test_a_prefix_with_new_names_is_read_only_where_both_apply(version, expected):
+    code = "mcp = FastMCP('shop')\nFastMCP('all').mount(mcp, 'net', tool_names={'ping': 'probe'})\n@mcp.tool\n"
+    catalog = scan(IMPORTS, code, PING, settings={"framework_versions": {"fastmcp": version}})
+    assert (errors(catalog), [each.spec.name for each in catalog.entries]) == (expected, ["net_probe"])
+
+
+def test_a_function_keeps_the_options_of_another_servers_decorator():
+    catalog = served("@FastMCP('old').tool(name='probe')\ndef trace(): ...\nmcp.add_tool(trace)")
+    assert sorted(each.spec.name for each in catalog.entries if each.spec.toolset == "shop") == ["ping", "probe"]
+
+
+def test_two_servers_of_one_name_that_one_run_makes_stay_apart():
+    catalog = served("mcp = FastMCP('shop')\n@mcp.tool\ndef trace(): ...\nmcp.run()")
+    assert {each.spec.name: each.spec.toolset for each in catalog.entries} == {"trace": "shop", "ping": "shop-2"}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "dataclasses.replace(ping, name='probe')",
+        "copy.copy(ping).name = 'probe'",
+        "copy.deepcopy([ping])[0].name = 'probe'",
+        "ping.params_json_schema['properties']['host']['enum'] = ['a']",
+        "ping.params_json_schema = {}",
+    ],
+)
+def test_a_copy_of_a_tool_or_an_edit_of_its_made_schema_is_unresolved(code):
+    assert errors(scan("import agents, copy, dataclasses\n@agents.function_tool\n", PING, code)) == ["unresolved"]
+
+
+TOOL_CLASS = """
+import os, pydantic
+from langchain_core.tools import BaseTool
+class Ping(BaseTool):
+    name: str = "ping"
+    description: str = "Ping."
+    def _run(self, host: str): ...
+"""
+
+
+def test_an_instance_with_its_own_name_is_another_tool():
+    catalog = scan(TOOL_CLASS, "TOOLS = [Ping(), Ping(name='probe', description='Probe.')]")
+    assert found(catalog) == {"ping": "Ping.", "probe": "Probe."}
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "Ping(description='Probe.')",
+        "Ping(description=os.environ['TEXT'])",
+        "Ping().description = 'Probe.'",
+        "class Probe(Ping):\n    name: str = 'probe'\n    @pydantic.model_validator(mode='after')\n"
+        "    def fill(self):\n        self.description += '!'",
+    ],
+)
+def test_a_tool_class_whose_instances_differ_from_it_is_unresolved(code):
+    assert errors(scan(TOOL_CLASS, code)) == ["unresolved"]
+
+
+def test_combined_toolsets_take_a_prefix():
+    code = "from pydantic_ai import CombinedToolset, FunctionToolset\nnet = FunctionToolset([ping])\n"
+    code += "CombinedToolset([net.prefixed('eu'), net.prefixed('us')]).prefixed('geo')"
+    assert sorted(found(scan(PING, code))) == ["geo_eu_ping", "geo_us_ping"]

@@ -106,6 +106,8 @@ class FromFunction(Way):
 
     returns_function: bool = False
     """It hands back the function, not a tool object."""
+    marks_function: bool = False
+    """What it hands back keeps the tool's options, for any server that is given it. It may be the tool itself."""
     superseded_by: str | None = None
     """An option that, if given, is the whole definition of the tool."""
 
@@ -163,11 +165,15 @@ class Mount:
     positional: tuple[str, ...] = ("server", "prefix")
     renames: Mapping[str, str] = field(default_factory=dict)
     separator: str = "_"
+    copies: bool = False
+    """It takes the tools as they are at the call."""
+    prefixes_renamed_from: tuple[int, ...] = ()
+    """The first version in which a tool that `names` renames gets the prefix too."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Wrap:
-    """A method, or a class that takes the toolset first, which serves a toolset's tools as a new one.
+    """A method, or a class that takes a toolset or a list of them first, which serves their tools as a new one.
 
     It may take a `prefix`, or a `name_map` from new names to old.
     """

@@ -393,7 +393,7 @@ class Native:
     run: Callable[[list[Value], Keywords, Site], Value]
     registers: bool = False
     changes: Value = None
-    """The container that it changes, if it is a method such as `append`."""
+    """The container or server that it changes, if it is a method such as `append`."""
 
 
 @dataclass(frozen=True)
@@ -413,6 +413,9 @@ class Handle:
 
     def escape(self, cause: Unknown) -> None:
         """Note that code which the scanner does not follow may change it."""
+
+    def copied(self, site: Site) -> None:
+        """Note that the scanned code copies it. From here on, the scanner cannot tell the copy from the original."""
 
 
 def namespace(owner: Instance | Class | Function | Module) -> Keywords:

@@ -72,9 +72,13 @@ def _define(request: ToolRequest) -> Definition:
     return replace(definition, title=title, input_schema=schemas.finish_input(definition.input_schema, request))
 
 
-_DECORATOR = FromFunction(define=_define, positional=("name",), renames={"name_or_fn": "name"}, returns_function=True)
+_DECORATOR = FromFunction(
+    define=_define, positional=("name",), renames={"name_or_fn": "name"}, returns_function=True, marks_function=True
+)
 _CALL = FromFunction(define=_define, positional=("function", "name"), renames={"fn": "function", "tool": "function"})
-_MOUNT = Mount(positional=("server", "prefix"), renames={"namespace": "prefix", "tool_names": "names"})
+_MOUNT = Mount(
+    positional=("server", "prefix"), renames={"namespace": "prefix", "tool_names": "names"}, prefixes_renamed_from=(3,)
+)
 _SERVER = ServerClass(
     positional=("name", "instructions"),
     methods={
@@ -87,7 +91,7 @@ _SERVER = ServerClass(
         "disable": Hide(),
         "add_provider": replace(_MOUNT, renames={"provider": "server", "namespace": "prefix"}),
         "mount": _MOUNT,
-        "import_server": _MOUNT,
+        "import_server": replace(_MOUNT, copies=True),
         **dict.fromkeys(("add_transform", "add_tool_transformation"), Opaque()),
     },
     takes=_CALL,

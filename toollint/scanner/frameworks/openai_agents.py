@@ -185,7 +185,7 @@ FRAMEWORK = Framework(
         "hooks *_id session input_builder include_input_schema"
     ),
     tool_inert=Names("qualified_name mcp_annotations"),
-    tool_deciding=Names("_tool_namespace"),
+    tool_deciding=Names("_tool_namespace params_json_schema"),
     switches=("is_enabled",),
     symbols={
         "function_tool": _DECORATOR,

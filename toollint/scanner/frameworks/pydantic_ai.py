@@ -284,6 +284,7 @@ FRAMEWORK = Framework(
         ),
         **dict.fromkeys(("AbstractToolset", "WrapperToolset"), _OWN_TOOLSET),
         "PreparedToolset": Opaque(),
+        **dict.fromkeys(("CombinedToolset", "FilteredToolset", "ApprovalRequiredToolset"), Wrap()),
         "PrefixedToolset": _PREFIXED,
         "RenamedToolset": _RENAMED,
         "Tool": FromFunction(

@@ -18,6 +18,7 @@ from toollint.scanner.evaluator.values import (
     Unknown,
     Value,
     as_unknown,
+    same,
 )
 from toollint.scanner.registration.drafts import Draft, schema_override
 from toollint.scanner.registration.explorer import Explorer
@@ -69,7 +70,40 @@ def _class_tool(
     if _is_abstract(cls) or (way.methods and not method and (cls.subclasses or not way.named_after_class)):
         return
     instance = explorer.instance(cls)
-    values = {name: _attribute(host, instance, name, cls.site) for name in way.attributes}
+    usual = {name: _attribute(host, instance, name, cls.site) for name in way.attributes}
+    variants = [(instance, usual)]
+    # Our own markers describe the class, whatever its instances hold.
+    for other, given in list(host.tool_instances.get(cls, ())) if not framework.toolset else ():
+        own = {name: other.attrs[name] for name in way.attributes if name in other.attrs}
+        # What outside code may have done to an instance is passed over, as it is for the class.
+        own = {name: given.get(name, usual[name]) if isinstance(each, Unknown) else each for name, each in own.items()}
+        changed = {name: each for name, each in own.items() if not same(each, usual[name])}
+        if changed and not any(isinstance(each, Unknown) and each.given for each in changed.values()):
+            variants.append((other, usual | changed))
+    for each, values in variants:
+        yield from _instance_tool(host, cls, each, values, method, framework, way)
+
+
+def _validator_of(names: tuple[str, ...], cls: Class) -> Unknown | None:
+    """Return a doubt if one of the class's validators sets one of these fields, or names it in a string."""
+    for each in (each for base in cls.own_lineage for each in base.attrs.values() if isinstance(each, Function)):
+        is_validator = any(getattr(decorator, "name", "").endswith("validator") for decorator in each.decorators)
+        for node in ast.walk(each.node) if is_validator else ():
+            match node:
+                case ast.Attribute(attr=name, ctx=ast.Store()) | ast.Constant(value=str(name)) if name in names:
+                    return Unknown(Site(node, each.scope.module), "may be changed by a validator")
+    return None
+
+
+def _instance_tool(
+    host: ScanHost,
+    cls: Class,
+    instance: Value,
+    values: dict[str, Value],
+    method: str | None,
+    framework: Framework,
+    way: FromClass,
+) -> Iterator[Draft]:
     options: Keywords = {way.renames.get(name, name): value for name, value in values.items() if value is not MISSING}
     name = options.get("name")
     if not name and way.named_after_class and not cls.subclasses:
@@ -83,6 +117,7 @@ def _class_tool(
     if method and options.get(way.replaces_method or "") is None:
         signature = read_signature(host.machine, host.machine.attribute(instance, method, cls.site), cls.site)
         draft.signature, draft.doubt = (signature, None) if isinstance(signature, Signature) else (None, signature)
+    draft.doubt = draft.doubt or _validator_of(way.attributes, cls)
     yield draft
 
 

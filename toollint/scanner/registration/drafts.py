@@ -14,6 +14,8 @@ from toollint.scanner.evaluator.signature import Signature
 from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
 
 _OF_ANY_OBJECT = ("__class__", "__name__", "__qualname__", "__module__", "__doc__")
+EDITS_OF_A_TOOL = Names("enable disable parameters output_schema annotations tags meta")
+"""The attributes of a tool object through which it can be changed in place."""
 
 
 @dataclass(eq=False, repr=False)
@@ -71,7 +73,8 @@ class Draft(Handle):
             return self.name
         option = self._option(name)
         is_inert = name in self.framework.tool_inert or name in _OF_ANY_OBJECT
-        if not (is_inert or option in self.options or self.takes(option)):
+        is_harmless = self.takes(option) and name not in self.framework.tool_deciding
+        if not (is_inert or option in self.options or is_harmless):
             self.changes.append(Unknown(site, "may change the tool"))
         return self.options.get(option, Unknown(site))
 
@@ -82,6 +85,10 @@ class Draft(Handle):
 
     def escape(self, cause: Unknown) -> None:
         self.escapes.append(cause)
+
+    def copied(self, site: Site) -> None:
+        if not self.copy:  # Of a low-level server's tools, only the one that its handler returns counts.
+            self.changes.append(Unknown(site, "copies the tool"))
 
     def make_conditional(self) -> None:
         self.routes = [(*route, Condition()) for route in self.routes]
@@ -131,6 +138,12 @@ class Toolset(Handle):
     escapes: list[Unknown] = field(default_factory=list)
     middleware: list[tuple[Value, Site]] = field(default_factory=list)
     withdrawals: list[Withdrawal] = field(default_factory=list)
+    handler: Site | None = None
+    """Where it is given its `list_tools` handler."""
+    copies: list[tuple[Site, list[Draft | Mounted]]] = field(default_factory=list)
+    """Where another server copies its tools, with those that it had then."""
+    changes_before: list[tuple[tuple[int, ...], Unknown]] = field(default_factory=list)
+    """Changes that only the framework's versions before the given one make."""
     has_unseen_tools: bool = False
     """A change may add tools, so it matters even if none is registered."""
     added: Keywords = field(default_factory=dict)

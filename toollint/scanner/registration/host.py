@@ -41,7 +41,7 @@ from toollint.scanner.evaluator.values import (
 )
 from toollint.scanner.registration.contract_uses import is_from_contract
 from toollint.scanner.registration.decorator_setting import UNCHANGED, declared_decorator
-from toollint.scanner.registration.drafts import Draft, Toolset, handle_of, schema_override
+from toollint.scanner.registration.drafts import EDITS_OF_A_TOOL, Draft, Toolset, handle_of, schema_override
 from toollint.scanner.registration.registry import Registry
 from toollint.scanner.registration.unknown_servers import call_on_unknown_server, may_be_server, reached_server
 
@@ -55,6 +55,8 @@ class ScanHost:
         self.registry = Registry(lambda: self.machine, frameworks)
         self.relevance = Relevance(entry_words(frameworks), modules.wanted)
         self.classes: list[Class] = []
+        self.tool_instances: dict[Class, list[tuple[Instance, Keywords]]] = {}
+        """The instances of each tool class, with the keywords that the framework's constructor got."""
         self.settings = settings
         self.on_start: Callable[[Toolset], None] = lambda _: None
         self.relevance.callables |= {
@@ -118,6 +120,11 @@ class ScanHost:
                 each.starts.append((name, site, self.machine.branches.route))
                 self.on_start(each)
 
+    def note_missing(self, function: Function, name: str, site: Site) -> None:
+        """Some versions of a decorator return a tool object, where the walk has the function."""
+        for draft, _ in self.registry.marked.get(function, ()) if name in EDITS_OF_A_TOOL else ():
+            draft.changes.append(Unknown(site, "may change the tool"))
+
     def note_patch(self, name: str, site: Site) -> None:
         self.registry.patches[site] = name
 
@@ -135,6 +142,7 @@ class ScanHost:
         found = self.registry.inherited(instance.cls, (ServerClass, FromClass, FromFunction, FromFields, Opaque))
         if declared := self.registry.inherited(instance.cls, FromClass):
             instance.attrs.update({name: kwargs[name] for name in declared[1].attributes if name in kwargs})
+            self.tool_instances.setdefault(instance.cls, []).append((instance, kwargs))
         if found is None or declared:
             return
         framework, symbol = found

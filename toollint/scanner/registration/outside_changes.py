@@ -10,6 +10,7 @@ from toollint.scanner.evaluator import operators
 from toollint.scanner.evaluator.conditions import implied_by, is_sure
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.values import (
+    MISSING,
     Call,
     External,
     Function,
@@ -22,7 +23,7 @@ from toollint.scanner.evaluator.values import (
     Value,
     alternatives,
 )
-from toollint.scanner.registration.drafts import Draft, Mounted, Toolset, Withdrawal
+from toollint.scanner.registration.drafts import EDITS_OF_A_TOOL, Draft, Mounted, Toolset, Withdrawal
 from toollint.scanner.registration.registry import Registry
 
 _ONLY_USES = re.compile(
@@ -55,6 +56,9 @@ def note_changes(registry: Registry) -> None:
         known = [implied_by(run, machine.modules.imports.values()) for run in runs if toolset.withdrawals]
         for withdrawal in toolset.withdrawals:
             _withdraw(toolset, withdrawal, all(is_sure([withdrawal.route], each) for each in known))
+        for site, members in toolset.copies:
+            if toolset.members != members:
+                toolset.changes.append(Unknown(site, "copies the tools of a server that is also changed elsewhere"))
         for name, site in toolset.unknown_reads.items():
             if name not in toolset.added:
                 toolset.change(site)
@@ -68,6 +72,11 @@ def note_changes(registry: Registry) -> None:
         for name in _EDITED.findall(module.text)
         if isinstance(module.scope.names.get(name), Function)
     }
+    for function, marks in registry.marked.items():
+        for _, before in marks:
+            names = (name for name, value in function.attrs.items() if before.get(name, MISSING) is not value)
+            if any(name in EDITS_OF_A_TOOL or name in ("name", "title", "description", "enabled") for name in names):
+                edited.add(function)
     for draft in registry.drafts:
         if isinstance(draft.target, Function) and draft.target in edited and draft.framework.name == "fastmcp":
             draft.changes.append(Unknown(draft.target.site, "is edited as a tool object"))

@@ -99,11 +99,12 @@ def place_tools(
 ) -> tuple[list[Placed], dict[Toolset, str]]:
     """Return every draft with its standing, and the label of every toolset."""
     registry = host.registry
-    by_class = {draft.cls: draft for draft in declared}
-    for toolset, cls in registry.adopted:
-        if cls in by_class:
-            by_class[cls].is_served = True
-            toolset.members.append(by_class[cls])
+    by_class = {draft.cls: draft for draft in reversed(declared)}
+    by_instance = {id(draft.target): draft for draft in declared}
+    for toolset, instance in registry.adopted:
+        if adopted := by_instance.get(id(instance)) or by_class.get(instance.cls):
+            adopted.is_served = True
+            toolset.members.append(adopted)
     labels, judge = _labels(host), _Judge(host, explorer, reach)
     served: dict[Toolset, _Served] = {each: _served(each) for each in registry.toolsets if not each.is_mounted}
     members = {draft: toolset for toolset, each in served.items() for draft, _, _ in each}
@@ -243,7 +244,8 @@ def _labels(host: ScanHost) -> dict[Toolset, str]:
     taken: dict[str, list[Toolset]] = {}
     labels = {}
     for toolset in sorted(
-        host.registry.toolsets, key=lambda each: (not each.members, str(each.site and each.site.module.name))
+        host.registry.toolsets,
+        key=lambda each: (not each.members, str(each.site and each.site.module.name), not each.starts),
     ):
         own = toolset.options.get("name")
         fallback = variables.get(id(toolset)) or (toolset.site.module.name if toolset.site else toolset.framework.name)
@@ -261,5 +263,7 @@ def _is_same_server(one: Toolset, other: Toolset, is_named: bool) -> bool:
     """Tell whether two servers are one that is built in two places: they share a name, and no tool conflicts."""
     if one.site == other.site or not is_named:
         return one.site == other.site
+    if one.route == other.route and one.members and other.members and not (one.is_mounted or other.is_mounted):
+        return False  # The same run makes both.
     sites = {name: draft.definition_site for draft, name, _ in _served(one)}
     return all(sites.get(name, draft.definition_site) == draft.definition_site for draft, name, _ in _served(other))

@@ -29,6 +29,7 @@ from toollint.scanner.definition.record import (
 )
 from toollint.scanner.evaluator import operators, step_cost, text
 from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.conditions import Condition, Route
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import (
@@ -62,8 +63,10 @@ class Registry:
         self.machine, self.frameworks = machine, frameworks
         self.drafts: list[Draft] = []
         self.toolsets: list[Toolset] = []
-        self.adopted: list[tuple[Toolset, Class]] = []
-        """Tool classes whose instances a toolset holds."""
+        self.adopted: list[tuple[Toolset, Instance]] = []
+        """The instances of tool classes that a toolset holds."""
+        self.marked: dict[Function, list[tuple[Draft, Keywords]]] = {}
+        """The tools that a decorator has left on each function, with the function's attributes at that time."""
         self.unapplied: dict[Site, Draft] = {}
         """Calls like `tool(x)` with `x` unknown. If the result is called, `x` was a name; if not, an unseen tool."""
         self.listings: list[tuple[Toolset, Value, Site]] = []
@@ -96,6 +99,9 @@ class Registry:
     def call(self, name: str, args: list[Value], kwargs: Keywords, site: Site) -> Value:
         if contract := loaded_contract(name, site):
             return contract
+        if name in ("dataclasses.replace", "copy.replace"):
+            for each in (each for value in args[:1] for each in alternatives(value) if isinstance(each, Draft)):
+                self.add(Draft(each.framework, None, site, doubt=Unknown(site, "makes a tool from another")), None)
         if any(each.owns(name) for each in self.frameworks):
             self.framework_calls.add(site.node)
         for framework, symbol in self.symbols(name):
@@ -173,7 +179,7 @@ class Registry:
 
     def add(self, draft: Draft, toolset: Toolset | None) -> Draft:
         draft.is_in_branch, draft.is_tentative = self.machine().branches.in_doubt, self.is_replaying
-        draft.routes = [self.machine().branches.route]
+        draft.routes = [self._route(toolset)]
         is_guessed = toolset is not None and toolset.site is None and len(self.frameworks) > 2  # One is the markers.
         draft.may_survive = is_guessed or any(_may_catch(each.node) for each in self.machine().branches.guards)
         draft.is_in_function = bool(self.machine().stack) or self.is_replaying
@@ -183,9 +189,18 @@ class Registry:
             toolset.members.append(draft)
         elif draft.signature and isinstance(draft.way, FromFunction) and draft.way.returns_function:
             self._free_standing.setdefault((draft.framework, draft.signature.function), []).append(draft)
+        if isinstance(draft.target, Function) and isinstance(draft.way, FromFunction) and draft.way.marks_function:
+            self.marked.setdefault(draft.target, []).append((draft, dict(draft.target.attrs)))
         self.drafts.append(draft)
         self.named += isinstance(draft.name, str)
         return draft
+
+    def _route(self, toolset: Toolset | None) -> Route:
+        """Return the route to a change of a toolset. After `run`, it may come too late for any client."""
+        route = self.machine().branches.route
+        starts = toolset.starts if toolset and toolset.record.is_mcp else ()
+        is_late = any(name.startswith("run") and route[: len(start)] == start for name, _, start in starts)
+        return (*route, Condition()) if is_late else route
 
     def _from_function(
         self,
@@ -234,12 +249,16 @@ class Registry:
             return self.add(replace(made, options=made.options | options if options else made.options), toolset)
         if isinstance(made, Instance) and self.inherited(made.cls, FromClass):
             if toolset:
-                self.adopted.append((toolset, made.cls))
+                self.adopted.append((toolset, made))
             return target
         function = made.target if isinstance(made, Draft) else target
         signature = read_signature(self.machine(), function, site)
         if isinstance(signature, Signature):
             self._serve_decorated(signature, framework, toolset, options)
+            is_added = toolset and not way.returns_function and isinstance(function, Function)
+            for marked, _ in self.marked.get(function, [])[-1:] if is_added else ():
+                if toolset and marked.framework is framework:
+                    options = {k: v for k, v in marked.options.items() if k not in toolset.record.passes_on} | options
             draft = self.add(_with_known_options(Draft(framework, way, site, options, function, signature)), toolset)
         elif len(choices := [each for each in alternatives(function) if each is not None]) > 1:
             with self._as_a_choice(
@@ -263,7 +282,7 @@ class Registry:
     def _method(self, toolset: Toolset, name: str) -> Value:
         method = toolset.record.methods[name]
         if isinstance(method, Mount):
-            return Native(partial(self._mount, toolset, method))
+            return Native(partial(self._mount, toolset, method), changes=toolset)
         if isinstance(method, Wrap):
             return Native(lambda args, kwargs, site: self._wrap(method, [toolset, *args], kwargs, site))
         if isinstance(method, AsTool):
@@ -273,9 +292,9 @@ class Registry:
         if isinstance(method, Lookup):
             return Native(lambda _args, _kwargs, site: self._looked_up(toolset, method, site))
         if isinstance(method, Hide):
-            return Native(partial(self._hide, toolset))
+            return Native(partial(self._hide, toolset), changes=toolset)
         if isinstance(method, Remove):
-            return Native(partial(self._remove, toolset))
+            return Native(partial(self._remove, toolset), changes=toolset)
         return Native(partial(self.construct, toolset.framework, method, toolset), registers=True)
 
     def _looked_up(self, toolset: Toolset, lookup: Lookup, site: Site) -> Value:
@@ -293,8 +312,10 @@ class Registry:
         return self.add(Draft(framework, way, site, options), None)
 
     def _wrap(self, wrap: Wrap, args: list[Value], kwargs: Keywords, site: Site) -> Value:
-        options = _options(("wrapped", *wrap.positional), {}, args, kwargs)
-        children = [each for each in map(handle_of, alternatives(options.get("wrapped"))) if isinstance(each, Toolset)]
+        options = _options(("wrapped", *wrap.positional), {"toolsets": "wrapped"}, args, kwargs)
+        groups = (each if isinstance(each, list | tuple) else [each] for each in alternatives(options.get("wrapped")))
+        held = (handle_of(each) for group in groups for item in group for each in alternatives(item))
+        children = [each for each in held if isinstance(each, Toolset)]
         if not children:
             return Unknown(site, given=True)
         names, prefix = options.get("name_map", {}), options.get("prefix")
@@ -315,6 +336,9 @@ class Registry:
 
     def _listen(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> Value:
         self.note_repeat(site)
+        if toolset.site and toolset.handler not in (None, site):
+            toolset.changes.append(Unknown(site, "may replace the server's other `list_tools` handler"))
+        toolset.handler = site
         self.listings += [(toolset, handler, site) for handler in args[:1]]
         return args[0] if args else None
 
@@ -333,26 +357,28 @@ class Registry:
             args = args[::-1]
         options = _options(mount.positional, mount.renames, args, kwargs)
         prefix = text.join("", [options["prefix"], mount.separator], site) if options.get("prefix") else ""
+        if prefix and options.get("names"):
+            cause = Unknown(site, "gives both a prefix and new names")
+            toolset.changes_before.append((mount.prefixes_renamed_from, cause))
         for child in map(handle_of, alternatives(options.get("server"))):
             if isinstance(child, Toolset) and serves(child, toolset):
                 doubt = Unknown(site, "mounts a server within itself")
                 self.add(Draft(toolset.framework, None, site, doubt=doubt), toolset)
             elif isinstance(child, Toolset):
                 child.is_mounted = True
-                toolset.members.append(
-                    Mounted(child, prefix, options.get("names") or {}, self.machine().branches.route)
-                )
+                child.copies += [(site, [*child.members])] if mount.copies else []
+                toolset.members.append(Mounted(child, prefix, options.get("names") or {}, self._route(toolset)))
             elif child is not None:
                 self.add(Draft(toolset.framework, None, site, doubt=as_unknown(child, site)), toolset)
 
     def _hide(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
-        toolset.withdrawals.append(Withdrawal(kwargs, None, self.machine().branches.route, site))
+        toolset.withdrawals.append(Withdrawal(kwargs, None, self._route(toolset), site))
 
     def _remove(self, toolset: Toolset, args: list[Value], kwargs: Keywords, site: Site) -> None:
         step_cost.copied(len(toolset.members))
         given = [each for each in (*args, *kwargs.values()) if each is not None]
         selection: Keywords = {"names": given} if len(given) == 1 else {}
-        toolset.withdrawals.append(Withdrawal(selection, [*toolset.members], self.machine().branches.route, site))
+        toolset.withdrawals.append(Withdrawal(selection, [*toolset.members], self._route(toolset), site))
         self.machine().branches.may_raise()  # There may be no such tool.
 
 

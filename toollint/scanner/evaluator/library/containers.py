@@ -20,6 +20,7 @@ from toollint.scanner.evaluator.values import (
     DefaultDict,
     External,
     Gap,
+    Handle,
     Instance,
     Lazy,
     Member,
@@ -244,6 +245,8 @@ models("all")(partial(_quantify, False))
 
 @models("copy.copy")
 def _copy(machine: Machine, site: Site, value: Value) -> Value:
+    if isinstance(value, Handle):
+        value.copied(site)
     if isinstance(value, Instance):
         return replace(value, attrs=machine.branches.created(dict(value.attrs)))
     if isinstance(value, Unknown):
