@@ -37,6 +37,7 @@ def errors(catalog):
         "mcp.some_later_feature()",
         "other.install(mcp)",
         "other.later(mcp.remove_tool, 'ping')",
+        "every = FastMCP('all')\nasyncio.run(every.import_server(mcp, 'net'))\nevery.remove_tool('net_ping')",
         "asyncio.run(FastMCP('all').import_server(mcp))\n@mcp.tool\ndef late(): ...",
         "FastMCP.list_tools = other.lister",
         "setattr(Tool, 'to_mcp_tool', other.convert)",
@@ -126,7 +127,15 @@ def test_a_local_provider_is_served():
 
 
 @pytest.mark.parametrize(
-    "edit", ["made.parameters['required'] = []", "made.parameters = {}", "made.disable()", "made.later_feature()"]
+    "edit",
+    [
+        "made.tags.add('off')",
+        "made.output_schema['type'] = 'object'",
+        "made.parameters['required'] = []",
+        "made.parameters = {}",
+        "made.disable()",
+        "made.later_feature()",
+    ],
 )
 def test_an_edit_of_a_tool_object_is_unresolved(edit):
     catalog = served(f"def trace(): ...\nmade = Tool.from_function(trace)\nmcp.add_tool(made)\n{edit}")
@@ -257,6 +266,7 @@ def test_an_instance_with_its_own_name_is_another_tool():
         "Ping(description='Probe.')",
         "Ping(description=os.environ['TEXT'])",
         "Ping().description = 'Probe.'",
+        "Ping().model_copy(update={'name': 'probe'})",
         "class Probe(Ping):\n    name: str = 'probe'\n    @pydantic.model_validator(mode='after')\n"
         "    def fill(self):\n        self.description += '!'",
     ],
@@ -269,3 +279,71 @@ def test_combined_toolsets_take_a_prefix():
     code = "from pydantic_ai import CombinedToolset, FunctionToolset\nnet = FunctionToolset([ping])\n"
     code += "CombinedToolset([net.prefixed('eu'), net.prefixed('us')]).prefixed('geo')"
     assert sorted(found(scan(PING, code))) == ["geo_eu_ping", "geo_us_ping"]
+
+
+def listed(catalog):
+    assert catalog.findings == []
+    return sorted((each.spec.toolset, each.spec.name, each.spec.conditional) for each in catalog.entries)
+
+
+def test_a_toolset_that_is_wrapped_and_also_given_as_it_is_serves_both_names():
+    code = "from pydantic_ai import Agent, FunctionToolset\nnet = FunctionToolset([ping])\n"
+    assert sorted(found(scan(PING, code, "Agent(toolsets=[net, net.prefixed('eu')])"))) == ["eu_ping", "ping"]
+
+
+def test_a_mounted_server_that_a_script_starts_is_served_on_its_own_too():
+    code = "mcp = FastMCP('shop')\nmcp.tool(ping)\nFastMCP('all').mount(mcp, 'net')"
+    catalog = scan(IMPORTS, PING, code, scripts=("shop.server:mcp.run",))
+    assert listed(catalog) == [("all", "net_ping", False), ("shop", "ping", False)]
+
+
+def test_a_tool_that_only_a_namesake_of_the_scripts_server_has_is_conditional():
+    code = """
+        def wipe(): ...
+        def build(*tools):
+            return FastMCP('shop', tools=tools)
+        admin = build(ping, wipe)
+        def main():
+            build(ping).run()
+    """
+    catalog = scan(IMPORTS, PING, code, scripts=("shop.server:main",))
+    assert listed(catalog) == [("shop", "ping", False), ("shop", "wipe", True)]
+
+
+def test_tags_are_those_at_registration():
+    code = "tags = {'a'}\n@mcp.tool(tags=tags)\ndef trace(): ...\ntags.add('net')\nmcp.disable(tags={'net'})"
+    assert list(found(served(code))) == ["trace"]
+
+
+def test_a_servers_decorator_drops_the_options_of_a_standalone_one():
+    code = "from fastmcp.tools import tool\n@mcp.tool\n@tool(name='probe')\ndef trace(): ..."
+    assert sorted(found(served(code))) == ["ping", "trace"]
+
+
+def test_the_doubts_about_an_override_belong_to_the_packages_own_server():
+    ours = "class Ours(FastMCP):\n    def add_tool(self, tool):\n        super().add_tool(tool)\n"
+    assert {each.toolset for each in served(made="Ours('shop')", before=ours).doubts} == {"shop"}
+
+
+LOW_LEVEL = """
+import copy
+from mcp.server import Server
+from mcp.types import Tool
+schema = {"type": "object"}
+ping = Tool(name="ping", inputSchema=schema)
+"""
+
+
+def test_each_low_level_server_lists_what_its_own_handler_returns():
+    code = """
+        probe = copy.deepcopy(ping)
+        probe.name = "probe"
+        Server("one").list_tools()(lambda: [ping])
+        Server("two").list_tools()(lambda: [ping, probe])
+    """
+    assert listed(scan(LOW_LEVEL, code)) == [("one", "ping", False), ("two", "ping", False), ("two", "probe", False)]
+
+
+def test_a_key_that_is_added_to_a_schema_afterwards_does_not_reach_the_tool():
+    [entry] = scan(LOW_LEVEL, "schema['required'] = ['a']\nServer('one').list_tools()(lambda: [ping])").entries
+    assert entry.spec.input_schema == {"type": "object"}

@@ -414,8 +414,9 @@ class Handle:
     def escape(self, cause: Unknown) -> None:
         """Note that code which the scanner does not follow may change it."""
 
-    def copied(self, site: Site) -> None:
-        """Note that the scanned code copies it. From here on, the scanner cannot tell the copy from the original."""
+    def copied(self, site: Site, *, is_deep: bool) -> Value:
+        """Return what stands for a copy of it."""
+        return self
 
 
 def namespace(owner: Instance | Class | Function | Module) -> Keywords:

@@ -111,8 +111,8 @@ _SERVER = ServerClass(
         "experimental_capabilities include_fastmcp_meta"
     ),
     deciding=Names(
-        "add_tool *list_tools* get_tools _setup_handlers _tools _components middleware *providers *transforms "
-        "enable disable include_tags exclude_tags _mounted_servers add_extension wrap_transform"
+        "add_tool remove_tool *list_tools* get_tools _setup_handlers _tools _components middleware *providers "
+        "*transforms enable disable include_tags exclude_tags _mounted_servers add_extension wrap_transform"
     ),
     middleware=Middleware(
         ("__call__", "on_message", "on_request", "on_list_tools"),

@@ -93,7 +93,7 @@ _SERVER = ServerClass(
         f"{_ABOUT} run* *_app *resource* *prompt* call_tool completion custom_route _custom_starlette_routes "
         "get_context dependencies *session_manager settings _token_verifier _auth_server_provider"
     ),
-    deciding=Names("add_tool *list_tools _setup_handlers _tools middleware extensions"),
+    deciding=Names("add_tool remove_tool *list_tools _setup_handlers _tools middleware extensions"),
     middleware=Middleware(("__call__",)),
 )
 _TOOL = FromFields(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,11 +12,14 @@ from typing import NamedTuple
 from toollint.scanner.definition.record import Framework, Names, ServerClass, Way
 from toollint.scanner.evaluator.conditions import Condition, Route
 from toollint.scanner.evaluator.signature import Signature
+from toollint.scanner.evaluator.uses import MUTATORS
 from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
 
 _OF_ANY_OBJECT = ("__class__", "__name__", "__qualname__", "__module__", "__doc__")
 EDITS_OF_A_TOOL = Names("enable disable parameters output_schema annotations tags meta")
 """The attributes of a tool object through which it can be changed in place."""
+_PART = r"(?:\.\w+|\[[^\]]*\])"
+_EDIT = re.compile(rf"{_PART}+\s*[|+-]?=(?!=)|{_PART}*\.(?:{'|'.join(sorted(MUTATORS))}|model_rebuild)\(")
 
 
 @dataclass(eq=False, repr=False)
@@ -45,6 +49,8 @@ class Draft(Handle):
     """It is a framework's tool whose function also has toollint's marker."""
     is_listed: bool = False
     """A low-level server's `list_tools` handler returns it."""
+    listers: list[Toolset] = field(default_factory=list)
+    """The servers whose handlers do."""
     copy: Callable[[Draft, list[Value], Keywords, Site], Value] | None = None
     changes: list[Unknown] = field(default_factory=list)
     """Uses of the tool object that are not modelled. Its copies in toolsets share this list and the next."""
@@ -74,7 +80,7 @@ class Draft(Handle):
         option = self._option(name)
         is_inert = name in self.framework.tool_inert or name in _OF_ANY_OBJECT
         is_harmless = self.takes(option) and name not in self.framework.tool_deciding
-        if not (is_inert or option in self.options or is_harmless):
+        if option not in self.options and (not (is_inert or is_harmless) or _is_edited(site)):
             self.changes.append(Unknown(site, "may change the tool"))
         return self.options.get(option, Unknown(site))
 
@@ -86,9 +92,11 @@ class Draft(Handle):
     def escape(self, cause: Unknown) -> None:
         self.escapes.append(cause)
 
-    def copied(self, site: Site) -> None:
-        if not self.copy:  # Of a low-level server's tools, only the one that its handler returns counts.
-            self.changes.append(Unknown(site, "copies the tool"))
+    def copied(self, site: Site, *, is_deep: bool) -> Value:
+        if self.copy:
+            return self.copy(self, [], {"deep": is_deep}, site)
+        self.changes.append(Unknown(site, "copies the tool"))
+        return self
 
     def make_conditional(self) -> None:
         self.routes = [(*route, Condition()) for route in self.routes]
@@ -130,6 +138,8 @@ class Toolset(Handle):
     method: Callable[[Toolset, str], Value]
     members: list[Draft | Mounted] = field(default_factory=list)
     is_mounted: bool = False
+    stands_alone: bool = False
+    """An agent is given it as it is, even if another toolset wraps it too."""
     route: Route = ()
     starts: list[tuple[str, Site, Route]] = field(default_factory=list)
     """Each use of a method that serves it, such as `run`."""
@@ -203,6 +213,14 @@ class Watched(Handle):
 
     def escape(self, cause: Unknown) -> None:
         self.toolset.escape(cause)
+
+
+def _is_edited(site: Site) -> bool:
+    """Tell whether the source goes on to edit a part of this attribute, as in `tool.inputs["a"] = b`."""
+    if not isinstance(node := site.node, ast.Attribute) or node.end_lineno is None:
+        return False
+    rest = site.module.lines[node.end_lineno - 1].encode()[node.end_col_offset :]
+    return bool(_EDIT.match(rest.decode(errors="ignore")))
 
 
 def handle_of(value: Value) -> Value:

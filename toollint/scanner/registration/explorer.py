@@ -176,8 +176,11 @@ class Explorer:
     def _explore(self, function: Function, cls: Class | None) -> None:
         if self._ask_handlers(function):
             return
-        receiver = self.instance(cls) if cls else None
         name = function.qualname.rpartition(".")[2]
+        made = self._host.server_instances.get(cls) if cls else None
+        # The framework calls an override on the package's own server, and a capture of that server settles it.
+        is_override = made and isinstance(made.handle, Toolset) and name in made.handle.record.deciding
+        receiver = made if is_override else self.instance(cls) if cls else None
         if name != "__init__":
             callee = self._machine.attribute(receiver, name, function.site) if type(receiver) is Instance else function
             self._call(callee if isinstance(callee, (Bound, Function)) else None, function.site)
@@ -313,6 +316,7 @@ def _note_listed(registry: Registry, toolset: Toolset, result: Value, site: Site
         if isinstance(item, Draft):
             item.routes = [*item.routes, route] if item.is_listed else [route]
             item.is_served, item.is_listed = False, True
+            item.listers = [*item.listers, toolset]
         elif item is not None:
             registry.add(Draft(toolset.framework, None, site, doubt=as_unknown(item, site)), toolset)
 

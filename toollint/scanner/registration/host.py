@@ -57,6 +57,8 @@ class ScanHost:
         self.classes: list[Class] = []
         self.tool_instances: dict[Class, list[tuple[Instance, Keywords]]] = {}
         """The instances of each tool class, with the keywords that the framework's constructor got."""
+        self.server_instances: dict[Class, Instance] = {}
+        """The first instance of each subclass of a server."""
         self.settings = settings
         self.on_start: Callable[[Toolset], None] = lambda _: None
         self.relevance.callables |= {
@@ -156,6 +158,7 @@ class ScanHost:
             made.override = schema_override(instance.cls, symbol)
             made.changes.clear()  # A subclass may have keywords of its own.
         if isinstance(made, Toolset):
+            self.server_instances.setdefault(instance.cls, instance)
             for name in [name for name in instance.attrs if name in made.record.deciding]:
                 del instance.attrs[name]  # The server has it now, and watches its use.
             for name, value in (pair for base in instance.cls.own_lineage for pair in base.attrs.items()):
@@ -169,6 +172,9 @@ class ScanHost:
             return owner.handle.attribute(name, site)
         if name == "check" and is_from_contract(owner):
             return Native(lambda *_: None)  # It only reads the tools that it is given.
+        declared = self.registry.inherited(owner.cls, FromClass) if isinstance(owner, Instance) else None
+        if declared and name == "model_copy":
+            self.registry.add(Draft(declared[0], None, site, doubt=Unknown(site, "makes a tool from another")), None)
         listed = self.registry.inherited(owner.cls, FromMethodList) if isinstance(owner, Instance) else None
         if listed and name in listed[1].listers:
             return Native(lambda *_: [])  # `declared_tools` reads these tools from the class.

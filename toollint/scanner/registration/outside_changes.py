@@ -130,6 +130,8 @@ def _withdraw(toolset: Toolset, withdrawal: Withdrawal, is_certain: bool) -> Non
     }
     is_exact = is_known and all(isinstance(key, str) for each in keys for key in each)
     is_modelled = [*selection] in (["names"], ["tags"]) and (withdrawal.among is not None or drafts == members)
+    if any(isinstance(each, Mounted) and each.toolset.copies for each in members):
+        is_modelled &= is_known and len(chosen) >= len(wanted)  # Otherwise it may select a copied tool.
     if not is_modelled or (is_certain and not is_exact):
         toolset.change(withdrawal.site)
     elif is_certain:

@@ -105,6 +105,9 @@ def place_tools(
         if adopted := by_instance.get(id(instance)) or by_class.get(instance.cls):
             adopted.is_served = True
             toolset.members.append(adopted)
+    scripted = [each for each in registry.toolsets if any(route[0] in explorer.scripts for *_, route in each.starts)]
+    for toolset in (*scripted, *(each for each in registry.toolsets if each.stands_alone)):
+        toolset.is_mounted = False
     labels, judge = _labels(host), _Judge(host, explorer, reach)
     served: dict[Toolset, _Served] = {each: _served(each) for each in registry.toolsets if not each.is_mounted}
     members = {draft: toolset for toolset, each in served.items() for draft, _, _ in each}
@@ -123,7 +126,8 @@ def place_tools(
             nearest = max(low_level, key=lambda each: _closeness(each.site, draft.site))
             if listed and not draft.is_listed and not nearest.members:  # The handler's whole answer lacks it.
                 routes = [(*route, Condition()) for route in routes]
-            served[nearest].append((draft, _own_name(draft), routes))
+            for server in [each for each in low_level if each in draft.listers] or [nearest]:
+                served[server].append((draft, _own_name(draft), routes))
         elif is_for_handler:
             placed += judge.place(None, [(draft, _own_name(draft), routes)], draft.framework.name)
         elif _is_callers(draft):
@@ -131,10 +135,21 @@ def place_tools(
         else:
             free[draft.framework].append((draft, _own_name(draft), routes))
     tools = [each for toolset, own in served.items() for each in judge.place(toolset, own, labels[toolset])]
+    for toolset in (each for each in scripted if served[each]):
+        tools = list(_hedged(tools, labels[toolset], served[toolset]))
     tools += (each for framework, own in free.items() for each in judge.place(None, own, framework.toolset))
     reused = set(reuses([each.draft for each in tools], members))
     tools = [each._replace(standing=Standing.REUSED) if each.draft in reused else each for each in tools]
     return [*(tools if len(tools) <= MAX_TOOLS else _within_limit(tools, host.settings)), *placed], labels
+
+
+def _hedged(tools: list[Placed], label: str, served: _Served) -> Iterator[Placed]:
+    """Servers that share a label are one toolset, so a tool that a script's server lacks is only conditional."""
+    names = {name for _, name, _ in served if isinstance(name, str)}
+    for each in tools:
+        is_lacking = each.toolset == label and isinstance(each.name, str) and each.name not in names
+        is_certain = each.standing is Standing.CERTAIN
+        yield each._replace(standing=Standing.CONDITIONAL) if is_lacking and is_certain else each
 
 
 def own_servers(host: ScanHost, labels: dict[Toolset, str]) -> dict[str, str | None]:

@@ -130,12 +130,18 @@ class Registry:
             if symbol.takes_dict and args:
                 args, kwargs = [], operators.update({}, args[0], site)
             options = _options(symbol.positional, symbol.renames, args, kwargs)
+            if symbol.is_served:
+                options = {name: self._validated(value, site) for name, value in options.items()}
             signature = read_signature(self.machine(), options["function"], site) if "function" in options else None
             known = signature if isinstance(signature, Signature) else None
             draft = Draft(framework, symbol, site, options, options.get("function"), known)
             return self.add(_with_known_options(draft), toolset)
         self.add(Draft(framework, None, site, doubt=Unknown(site, "adds or changes tools at run time")), toolset)
         return Unknown(site)
+
+    def _validated(self, value: Value, site: Site) -> Value:
+        """Pydantic makes a shallow copy of a container, so later edits of the original do not reach the tool."""
+        return self.machine().call(External("copy.copy"), [value], {}, site) if type(value) in (dict, set) else value
 
     def new_toolset(self, framework: Framework, record: ServerClass, site: Site | None, options: Keywords) -> Toolset:
         self.toolsets.append(toolset := Toolset(framework, record, site, options, self._method))
@@ -151,6 +157,9 @@ class Registry:
             elif not is_read and value not in (None, [], (), {}) and not (isinstance(name, Gap) and name.given):
                 reason = f"is given `{name if isinstance(name, str) else '**'}`, which may change the tools"
                 toolset.changes.append(Unknown(site, reason))
+        for item in operators.items(options["toolsets"], site) if site and options.get("toolsets") else ():
+            for given in (each for each in map(handle_of, alternatives(item)) if isinstance(each, Toolset)):
+                given.stands_alone = True
         for method in record.methods.values():
             if isinstance(method, ListHandler) and site and options.get(method.option) is not None:
                 self._listen(toolset, [options[method.option]], {}, site)
@@ -242,6 +251,8 @@ class Registry:
         if toolset:
             passed_on = {name: toolset.options[name] for name in toolset.record.passes_on if name in toolset.options}
             options = passed_on | options
+        if "tags" in options:
+            options["tags"] = self._validated(options["tags"], site)
         made = handle_of(target)
         if isinstance(made, Draft) and made.framework is framework and toolset:
             made.is_served = True
@@ -254,11 +265,10 @@ class Registry:
         function = made.target if isinstance(made, Draft) else target
         signature = read_signature(self.machine(), function, site)
         if isinstance(signature, Signature):
-            self._serve_decorated(signature, framework, toolset, options)
-            is_added = toolset and not way.returns_function and isinstance(function, Function)
-            for marked, _ in self.marked.get(function, [])[-1:] if is_added else ():
-                if toolset and marked.framework is framework:
-                    options = {k: v for k, v in marked.options.items() if k not in toolset.record.passes_on} | options
+            # A decorator that marks the function overwrites an earlier one's options.
+            self._serve_decorated(signature, framework, toolset, {} if way.marks_function else options)
+            if toolset and not way.returns_function and isinstance(function, Function):
+                options = self._marked_options(function, toolset) | options
             draft = self.add(_with_known_options(Draft(framework, way, site, options, function, signature)), toolset)
         elif len(choices := [each for each in alternatives(function) if each is not None]) > 1:
             with self._as_a_choice(
@@ -270,6 +280,11 @@ class Registry:
         else:
             draft = self.add(Draft(framework, way, site, options, doubt=signature), toolset)
         return target if way.returns_function else draft
+
+    def _marked_options(self, function: Function, toolset: Toolset) -> Keywords:
+        """Return the options that the last decorator left on a function, even another server's."""
+        own = [draft.options for draft, _ in self.marked.get(function, ()) if draft.framework is toolset.framework]
+        return {name: each for last in own[-1:] for name, each in last.items() if name not in toolset.record.passes_on}
 
     def _serve_decorated(
         self, signature: Signature, framework: Framework, toolset: Toolset | None, options: Keywords
@@ -349,8 +364,8 @@ class Registry:
             options = operators.update({}, self.machine().call(External("copy.deepcopy"), [options], {}, site), site)
         changes = _options((), renames, [], operators.update({}, kwargs.get("update") or {}, site))
         options = operators.update(operators.update({}, options, site), changes, site)
-        draft.is_served = True
-        return self.add(replace(draft, options=options, is_served=False, is_listed=False, changes=[]), None)
+        draft.is_served = not draft.is_listed
+        return self.add(replace(draft, options=options, is_served=False, is_listed=False, listers=[], changes=[]), None)
 
     def _mount(self, toolset: Toolset, mount: Mount, args: list[Value], kwargs: Keywords, site: Site) -> None:
         if len(args) == 2 and isinstance(args[0], str):

@@ -246,7 +246,7 @@ models("all")(partial(_quantify, False))
 @models("copy.copy")
 def _copy(machine: Machine, site: Site, value: Value) -> Value:
     if isinstance(value, Handle):
-        value.copied(site)
+        return value.copied(site, is_deep=False)
     if isinstance(value, Instance):
         return replace(value, attrs=machine.branches.created(dict(value.attrs)))
     if isinstance(value, Unknown):
@@ -274,6 +274,8 @@ def _deep_copy(machine: Machine, site: Site, value: Value) -> Value:
             return replace(
                 part, attrs=machine.branches.created({key: duplicate(each) for key, each in part.attrs.items()})
             )
+        if isinstance(part, Handle):
+            return part.copied(site, is_deep=True)
         return gap(part, site) if isinstance(part, Gap) else _copy(machine, site, part)
 
     return too_large(site) if MISSING in leaves(value) else duplicate(value)
