@@ -132,7 +132,7 @@ if switch.ON and os.environ.get("SHOP_ADMIN"):
     captured = CliRunner().invoke(
         main,
         ["capture", str(root)],
-        env={"UV_FIND_LINKS": str(tmp_path / "dist"), "PIP_FIND_LINKS": str(tmp_path / "dist")},
+        env={"UV_FIND_LINKS": str(tmp_path / "dist"), "PIP_FIND_LINKS": str(tmp_path / "dist"), "VIRTUAL_ENV": None},
     )
     assert captured.exit_code == 0, captured.output
     command = ["verify", "--run", shutil.copy(build(root, "hatchling").artifact, tmp_path / "dist")]
