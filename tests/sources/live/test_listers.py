@@ -129,6 +129,7 @@ def test_a_factory_is_called_and_a_tool_never_is(load):
         async def later(): return [marked, member]
         def build(size=1): return asyncio.run(later())
         def nothing(): ...
+        def make(url: str) -> MCPServer: return server
     """)
     assert names(list_object(garden.marked)) == ["marked"]
     assert names(list_object(garden.build)) == names(list_object(garden.later)) == ["marked", "member"]
@@ -136,6 +137,8 @@ def test_a_factory_is_called_and_a_tool_never_is(load):
         list_object(garden.served)
     with pytest.raises(NotListable, match="`nothing`, and what that returns is None"):
         list_object(garden.nothing)
+    with pytest.raises(NotListable, match="`make`, which needs arguments"):
+        list_object(garden.make)
 
 
 @pytest.mark.parametrize("value", [3, "dig", None, object(), Path])

@@ -46,12 +46,8 @@ def collect(value: Any, *, calls_factories: bool, label: str = "", read_dict: Re
     """List a value. A member that cannot be described is a fault; a server or agent that fails raises its own error."""
     walk = _Walk(read_dict)
     try:
-        if calls_factories and _is_factory(value):
-            name, value = _name_of(value, label), walk.listing.wait(value())
-            if walk.match(value) is None:
-                raise NotListable(f"it is the function `{name}`, and what that returns is {_what(value)}")
-        elif calls_factories and _is_plain_function(value) and (decorator := registration_of(value)):
-            raise NotListable(f"it is one tool, registered with `{decorator}`. Name the server or agent that holds it")
+        if calls_factories and _is_plain_function(value):
+            value = walk.made_by(value, _name_of(value, label))
         walk.root(value, label)
     finally:
         walk.listing.close()
@@ -63,6 +59,18 @@ class _Walk:
         self.listing = Listing()
         self._read_dict = read_dict
         self._open: list[int] = []
+
+    def made_by(self, factory: Any, name: str) -> Any:
+        if decorator := registration_of(factory):
+            raise NotListable(f"it is one tool, registered with `{decorator}`. Name the server or agent that holds it")
+        if not needs_no_arguments(factory):
+            raise NotListable(
+                f"it is the function `{name}`, which needs arguments. "
+                "Name a function that calls it with dummy values or, if it is itself a tool, a list that holds it"
+            )
+        if self.match(made := self.listing.wait(factory())) is None:
+            raise NotListable(f"it is the function `{name}`, and what that returns is {_what(made)}")
+        return made
 
     def root(self, value: Any, label: str) -> None:
         match = self.match(value)
@@ -225,10 +233,6 @@ def _is_function(value: Any) -> bool:
 
 def _is_plain_function(value: Any) -> bool:
     return _is_function(value) and not (_by_class(type(value)) or _decorated(value))
-
-
-def _is_factory(value: Any) -> bool:
-    return _is_plain_function(value) and needs_no_arguments(value) and not registration_of(value)
 
 
 def _name_of(value: Any, label: str) -> str:
