@@ -77,12 +77,15 @@ def lowest(session: nox.Session, extras: bool) -> None:
     """Test with the lowest declared versions. The extras lift some, so the main job is also tested without them."""
     session.install("--resolution", "lowest-direct", "-e", WITH_EXTRAS if extras else ".")
     floors = Path(session.bin).with_name("floors.txt")
-    floors.write_text(str(session.run("uv", "pip", "freeze", "--quiet", "--exclude-editable", silent=True)))
+    pins = str(session.run("uv", "pip", "freeze", "--quiet", "--exclude-editable", silent=True)).splitlines()
+    # The tests' fastmcp needs a newer typing-extensions.
+    floors.write_text("\n".join(pin for pin in pins if not (extras and pin.startswith("typing-extensions"))))
     lifting = () if extras else ("fastmcp", "langchain-core")
     tools = [each for each in nox.project.dependency_groups(PYPROJECT, "test") if each not in lifting]
     session.install("--constraint", str(floors), *tools)
     folders = () if extras else ("tests/hooks", "tests/lint", "tests/scanner/definition/schema", "tests/similarity")
-    session.run(*QUICK_TESTS, *folders, *session.posargs)
+    # The tests in tests/frameworks hold the scanner to each framework's newest release.
+    session.run(*QUICK_TESTS, "--ignore", "tests/frameworks", *folders, *session.posargs)
 
 
 @nox.session

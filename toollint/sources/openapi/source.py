@@ -63,9 +63,7 @@ def _validate(description: Description) -> None:
     from openapi_spec_validator import schemas
     from referencing import Registry
 
-    if (published := getattr(schemas, f"schema_v3{description.minor_version}", None)) is None:
-        raise InputError("Validating OpenAPI 3.2 needs a newer library: pip install -U openapi-spec-validator")
-    schema = dict(published)
+    schema = dict(getattr(schemas, f"schema_v3{description.minor_version}"))
     first = next(validator_for(schema)(schema, registry=Registry()).iter_errors(description.root), None)
     if first is None:
         return
