@@ -65,8 +65,13 @@ class W:| def __init__(self, f): functools.update_wrapper(self, f)| def __call__
 @mcp.tool()|@W|def f(x: int): 'Doc.'
 class M(BaseModel):| a: float = 1| b: str|m = M(b='b'); show([m.a, m.b])
 class M(BaseModel): a: int|names = list(M.model_fields); take(M)
+class C:| def __iadd__(self, x): R.append(x); return self|c = C(); c += 1; c += 2; show(R)
+class C:| def __lshift__(self, f): mcp.add_tool(f); return self|def f(): ...|def g(): ...|c = C(); c <<= f; c << g
+class C:| def __rmatmul__(self, f): mcp.add_tool(f)|def f(): ...|f @ C()
 """
 LOUD = """
+class C: __slots__ = ('a',)|show(hasattr(C, 'a'))
+class A:| def __add__(s, o): return 1|class B(A):| def __radd__(s, o): return 2|show(A() + B())
 class E(enum.IntEnum):| A = 10| B = 1| C = enum.auto()|take(E)
 i = iter('abcd'); show(list(zip(i, i)))
 i = iter('abcd'); list(zip(i, [1])); show(list(i))
@@ -95,7 +100,6 @@ class C(dict): ...|c = C(); c['a'] = R; c['a'].append(1); show(R)
 class C(dict): ...|c = C(a=R); c['a'].append(1); show(R)
 class C(list): ...|c = C(); c.append(lambda: 1)|for f in c: mcp.tool(name='f')(f)
 class C(dict): ...|c = C(); c.update(f=lambda: 1)|for n, f in c.items(): mcp.tool(name=n)(f)
-class C:| def __iadd__(self, x): R.append(x); return self|c = C(); c += 1; show(R)
 class C:| def __rrshift__(self, x): x.append(1)|R >> C(); show(R)
 class C:| def __len__(self): return 5| def __iter__(self): return iter([])|show(len(C()))
 @dataclasses.dataclass(frozen=True)|class K: a: int|show({K(1): 'x'}.get(K(1), 'y'))
@@ -165,6 +169,28 @@ def test_loud(program, monkeypatch):
         pytest.skip("enum.nonmember needs Python 3.11")
     assert listed(source_of(program), monkeypatch)
     assert "unresolved" in [finding.check for finding in scan(source_of(program)).findings]
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [
+        ("T", {}),
+        ("T: int", {"type": "integer"}),
+        ("T: (int, str)", {"anyOf": [{"type": "integer"}, {"type": "string"}]}),
+        ("\n T: list[int],  # ]\n", {"type": "array", "items": {"type": "integer"}}),
+        ("T = bool", {"type": "boolean"}),
+    ],
+)
+def test_a_type_parameter_that_is_given_no_type_stands_for_its_limit(parameters, expected):
+    code = f"class M[{parameters}](BaseModel): a: T\ntype L[{parameters.split('#')[0].strip()}] = list[T]\n"
+    [entry] = scan(PRELUDE, code, "@mcp.tool()\ndef f(m: M, n: L): ...").entries
+    made = untitled(entry.spec.input_schema["$defs"])
+    assert made["M"]["properties"]["a"] == made["L"]["items"] == expected
+
+
+def test_a_functions_type_parameter_hides_a_global_of_its_name():
+    [entry] = scan(PRELUDE, "T = str\n@mcp.tool()\ndef f[T: int](x: T): ...").entries
+    assert untitled(entry.spec.input_schema["properties"]) == {"x": {"type": "integer"}}
 
 
 @pytest.mark.parametrize(("decorator", "is_trusted"), [("tenacity.retry", True), ("wiring.inject", False)])

@@ -51,6 +51,7 @@ def errors(catalog):
         "@mcp._mcp_server.list_tools()\nasync def ours(): return []",
         "for each in asyncio.run(mcp.list_tools()):\n    each.description = 'x'",
         "for each in asyncio.run(mcp.get_tools()).values():\n    each.parameters.pop('title')",
+        "for each in asyncio.run(mcp.list_tools()):\n    each.tags.add('off')",
         "def main():\n    mcp.enable(tags={'x'}, only=True)\n    mcp.run()",
         "def trim(server):\n    server._tool_manager._tools.clear()",
         "def hide(context):\n    context.fastmcp.enable(only=True)",
@@ -94,6 +95,7 @@ def test_a_server_that_is_made_to_change_its_list_is_an_error(made, before):
         "logging.getLogger().info('%s', mcp)\nprint(mcp, mcp.name)",
         "@mcp.resource('a://b')\ndef a(): ...\n@mcp.prompt\ndef b(): ...\n@mcp.custom_route('/')\ndef c(): ...",
         "if not hasattr(mcp, '_pool'):\n    mcp._pool = other.Pool()\nmcp._pool.open()",
+        "if hasattr(mcp, 'capabilities') or hasattr(mcp._mcp_server, 'request_handlers'):\n    print('yes')",
         "mcp._mcp_server.version = '2'",
         "print([each.name for each in asyncio.run(mcp.list_tools())])",
         "mcp.disable(tags={'other'})",
@@ -239,10 +241,54 @@ def test_two_servers_of_one_name_that_one_run_makes_stay_apart():
         "copy.deepcopy([ping])[0].name = 'probe'",
         "ping.params_json_schema['properties']['host']['enum'] = ['a']",
         "ping.params_json_schema = {}",
+        "ping.description = ''",
     ],
 )
 def test_a_copy_of_a_tool_or_an_edit_of_its_made_schema_is_unresolved(code):
     assert errors(scan("import agents, copy, dataclasses\n@agents.function_tool\n", PING, code)) == ["unresolved"]
+
+
+LANGCHAIN_TOOL = f"import copy, other\nfrom langchain_core.tools import tool\n@tool\n{PING}"
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "schema = ping.args\nschema['host'] = {}",
+        "schema = ping.args\ndel schema['host']",
+        "schema = ping.args\nschema |= {'port': {}}",
+        "field = ping.args_schema.model_fields['host']\nfield.description = 'Where.'",
+        "for name, each in ping.args.items():\n    each.pop('title')",
+        "(ping.args or {}).get('host').update(title='Host')",
+        "schema = {**ping.args}\nschema['host'].pop('title')",
+        "def trim(schema):\n    schema.clear()\ntrim(ping.args)",
+        "other.trim(ping.args_schema)",
+        "other.later(lambda: ping.args.clear())",
+        "def rename():\n    ping.description = 'Probe.'\nother.later(rename)",
+    ],
+)
+def test_an_edit_of_a_tool_through_another_name_or_in_a_callback_is_unresolved(code):
+    assert errors(scan(LANGCHAIN_TOOL, code)) == ["unresolved"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "schema = ping.args\nprint(schema['host'].get('title'), [each for each in schema.values()])",
+        "schema = ping.args_schema.model_json_schema()\nschema.pop('title')",
+        "schema = copy.deepcopy(ping.args)\nschema['host'].pop('title')",
+        "schema = ping.args.copy()\nschema['port'] = {}",
+        "other.later(ping.invoke)\nother.later(lambda: ping.invoke({}))",
+        "print(hasattr(ping, 'later_feature'))",
+    ],
+)
+def test_to_read_or_copy_a_made_schema_costs_nothing(code):
+    assert found(scan(LANGCHAIN_TOOL, code)) == {"ping": "Ping a host."}
+
+
+def test_an_edit_of_a_strands_specification_is_unresolved():
+    code = "spec = ping.tool_spec\nspec['description'] = 'Probe.'"
+    assert errors(scan("import strands\n@strands.tool\n", PING, code)) == ["unresolved"]
 
 
 TOOL_CLASS = """
@@ -267,6 +313,7 @@ def test_an_instance_with_its_own_name_is_another_tool():
         "Ping(description=os.environ['TEXT'])",
         "Ping().description = 'Probe.'",
         "Ping().model_copy(update={'name': 'probe'})",
+        "Ping.model_fields['name'].default = 'probe'\nPing.model_rebuild(force=True)",
         "class Probe(Ping):\n    name: str = 'probe'\n    @pydantic.model_validator(mode='after')\n"
         "    def fill(self):\n        self.description += '!'",
     ],
@@ -347,3 +394,40 @@ def test_each_low_level_server_lists_what_its_own_handler_returns():
 def test_a_key_that_is_added_to_a_schema_afterwards_does_not_reach_the_tool():
     [entry] = scan(LOW_LEVEL, "schema['required'] = ['a']\nServer('one').list_tools()(lambda: [ping])").entries
     assert entry.spec.input_schema == {"type": "object"}
+
+
+def test_a_key_that_is_added_to_an_output_schema_afterwards_does_not_reach_the_tool():
+    code = "out = {'type': 'object'}\n@mcp.tool(output_schema=out)\ndef trace(): ...\nout['required'] = ['a']"
+    assert served(code).entries[1].spec.output_schema == {"type": "object"}
+
+
+def test_a_handler_is_asked_while_the_lifespan_is_open():
+    code = """
+        tools = [ping]
+        async def life(server):
+            ping.description = "Ready."
+            tools.append(Tool(name="probe", description="Probe.", inputSchema=schema))
+            print(server.name)
+            yield
+            ping.description = "Closed."
+            tools.clear()
+        Server("one", lifespan=life).list_tools()(lambda: tools)
+    """
+    assert found(scan(LOW_LEVEL, code)) == {"ping": "Ready.", "probe": "Probe."}
+
+
+def test_a_lifespan_that_edits_a_tool_without_its_server_is_unresolved():
+    before = "def trace(): ...\nmade = Tool.from_function(trace)\n" + LIFESPAN.format("made.description = 'Ready.'")
+    assert errors(served("mcp.add_tool(made)", "FastMCP('shop', lifespan=life)", before)) == ["unresolved"]
+
+
+def test_a_callback_that_edits_a_listed_schema_is_unresolved():
+    code = """
+        import other
+        ping.inputSchema["properties"] = {}
+        def widen():
+            ping.inputSchema["properties"].update(trace={})
+        other.later(widen)
+        Server("one").list_tools()(lambda: [ping])
+    """
+    assert errors(scan(LOW_LEVEL, code)) == ["unresolved"]

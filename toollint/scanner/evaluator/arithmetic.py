@@ -8,14 +8,16 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import effects, iterators, step_cost, text
-from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, unmodelled, update
+from toollint.scanner.evaluator.operators import FAILURES, generic, is_key, items, special, unmodelled, update
 from toollint.scanner.evaluator.plain_data import MAX_BITS, MAX_SIZE, too_large, why_not_data
 from toollint.scanner.evaluator.values import (
+    MISSING,
     SCALARS,
     SEQUENCES,
     Call,
     Class,
     External,
+    Function,
     Gap,
     Instance,
     Member,
@@ -34,8 +36,7 @@ if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 UNION = External("typing.Union")
-
-
+_DECLINED = External("builtins.NotImplemented")
 _PLAIN_KEYS = frozenset(SCALARS)
 _OPERATIONS: dict[type, Callable[[Value, Value], Value]] = {
     ast.Add: operator.add,
@@ -59,7 +60,23 @@ _OPERATIONS: dict[type, Callable[[Value, Value], Value]] = {
 }
 
 
+def overloaded(op: ast.operator, left: Value, right: Value, site: Site, *, is_in_place: bool = False) -> Value:
+    """Call the package's own method for an operator. Return `MISSING` unless it is certain which one Python calls."""
+    if not isinstance(left, (Instance, Function)):
+        return MISSING
+    name = _OPERATIONS.get(type(op), operator.matmul).__name__.rstrip("_")
+    prefixes = ("i", "") if is_in_place else ("",)
+    if isinstance(right, Instance) and right.cls.defines(f"__r{name}__"):
+        return special(right, f"__r{name}__", [left], site) if isinstance(left, Function) else MISSING
+    for prefix in prefixes if isinstance(left, Instance) and left.cls.is_closed else ():
+        if (result := special(left, f"__{prefix}{name}__", [right], site)) is not MISSING:
+            return MISSING if _DECLINED in alternatives(result) else result
+    return MISSING
+
+
 def binary(machine: Machine, op: ast.operator, left: Value, right: Value, scope: Scope, site: Site) -> Value:
+    if (own := overloaded(op, left, right, site)) is not MISSING:
+        return own
     if isinstance(left, Instance) or (isinstance(right, Instance) and not isinstance(left, str)):
         return unmodelled(left, site, right) if isinstance(left, Instance) else unmodelled(right, site, left)
     is_type = any(isinstance(side, (External, Class, Subscript, Call)) for side in (left, right))

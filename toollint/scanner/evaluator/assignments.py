@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from toollint.scanner.evaluator import arithmetic, attributes, effects, operators, widening
 from toollint.scanner.evaluator.branches import refill
 from toollint.scanner.evaluator.values import (
+    MISSING,
     Class,
+    Part,
     Scope,
     Site,
     Undefined,
@@ -57,7 +59,7 @@ def _unpack(machine: Machine, targets: list[ast.expr], value: Value, site: Site)
         if len(items) == len(targets):
             return items
     machine.branches.may_raise()
-    return [as_unknown(value, site) for _ in targets]
+    return [value if isinstance(value, Part) else as_unknown(value, site) for _ in targets]
 
 
 def _assign(machine: Machine, node: ast.Assign, scope: Scope) -> None:
@@ -78,6 +80,9 @@ def _augmented_assign(machine: Machine, node: ast.AugAssign, scope: Scope) -> No
     old, operand = machine.evaluate(node.target, scope), machine.evaluate(node.value, scope)
     if method := _IN_PLACE.get((type(old), type(node.op))):
         machine.call(machine.attribute(old, method, site), [operand], {}, site)
+        return
+    if (own := arithmetic.overloaded(node.op, old, operand, site, is_in_place=True)) is not MISSING:
+        assign(machine, node.target, own, scope)
         return
     new = arithmetic.binary(machine, node.op, old, operand, scope, site)
     if isinstance(old, (list, set)) and type(new) is type(old):

@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import effects, methods
+from toollint.scanner.evaluator import effects, methods, widening
 from toollint.scanner.evaluator.calls import initialise_fields
 from toollint.scanner.evaluator.definitions import CLASS_HOOKS, FIELD_TABLES
 from toollint.scanner.evaluator.operators import special, unmodelled
 from toollint.scanner.evaluator.plain_data import contents
+from toollint.scanner.evaluator.uses import MUTATORS
 from toollint.scanner.evaluator.values import (
     MISSING,
     SCALARS,
@@ -29,6 +30,7 @@ from toollint.scanner.evaluator.values import (
     Member,
     Module,
     Native,
+    Part,
     Site,
     Subscript,
     Super,
@@ -67,6 +69,8 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
         return machine.call(force(fallback), [name], {}, site) if fallback else value
     if isinstance(owner, Handle):
         return owner.attribute(name, site)
+    if isinstance(owner, Part):
+        return _of_part(machine, owner, name, site)
     if isinstance(owner, Function):
         return owner.attrs[name] if name in owner.attrs else _of_function(machine, owner, name, site)
     if isinstance(owner, Bound):
@@ -92,7 +96,7 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
         options = [each for each in options if isinstance(getattr(each, "handle", each), Handle)] or options
         if all(isinstance(each, (Handle, Instance, Function, Class, Module)) for each in options):
             return either([machine.attribute(each, name, site) for each in options], site)
-        if any(isinstance(each, (list, dict, set)) for each in options):
+        if any(isinstance(each, (list, dict, set, Part)) for each in options):
             return one_of([machine.attribute(each, name, site) for each in owner.options], owner, site)
     if isinstance(owner, Call) and owner.name == "pydantic.create_model" and name == "model_rebuild":
         machine.branches.changing(owner.kwargs)[Gap(site, "may follow an edit of the model")] = None
@@ -107,6 +111,14 @@ def _of_outside(machine: Machine, owner: Value, name: str, site: Site) -> Value:
     return (
         machine.modules.member(machine, owner, name, site) if isinstance(owner, External) else as_unknown(owner, site)
     )
+
+
+def _of_part(machine: Machine, part: Part, name: str, site: Site) -> Value:
+    if name in MUTATORS or name == "model_rebuild":
+        widening.spoil(machine, part, Unknown(site))
+    if name == "copy":
+        return Bound(External("builtins.dict"), [part])
+    return Native(lambda *_: part) if name in ("get", "values", "items") else part
 
 
 def _of_function(machine: Machine, function: Function, name: str, site: Site) -> Value:
@@ -217,6 +229,8 @@ def _inherited(machine: Machine, owner: Value, cls: Class, name: str, site: Site
         return unmodelled(cls.metaclass, site, cls)
     if cls.is_container or name.startswith("__") or (isinstance(owner, Instance) and gap_in(owner.attrs.keys())):
         return Unknown(site)
+    if owner is cls and name in contents(*(base.attrs.get("__slots__") for base in cls.own_lineage)):
+        return Unknown(site)
     if cls.defines("__getattr__") and isinstance(owner, Instance):
         return special(owner, "__getattr__", [name], site) if cls.is_closed else Unknown(site)
     if cls.is_closed and not any(name in base.annotations for base in cls.own_lineage):
@@ -278,6 +292,8 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         machine.bind(name, value, owner.scope)
     elif isinstance(owner, Handle):
         owner.assign(name, Unknown(site, "is set under a condition") if machine.branches.in_doubt else value, site)
+    elif isinstance(owner, Part):
+        widening.spoil(machine, owner, Unknown(site))
     elif isinstance(owner, Call):
         is_field = owner.name.startswith("pydantic.")  # Pydantic may read what it was first given, or this.
         machine.branches.changing(owner.kwargs)[name] = Unknown(site, "is set afterwards") if is_field else value

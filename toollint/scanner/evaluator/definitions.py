@@ -11,6 +11,7 @@ from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.operators import is_key, items, special, unmodelled
 from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.plain_data import contents
+from toollint.scanner.evaluator.type_parameters import of_annotations, type_variables
 from toollint.scanner.evaluator.values import (
     CONDITIONAL,
     MISSING,
@@ -33,6 +34,7 @@ from toollint.scanner.evaluator.values import (
     either,
     force,
     gap_in,
+    same,
 )
 
 if TYPE_CHECKING:
@@ -66,7 +68,8 @@ def make_function(
     nodes = {each.arg: each.annotation for each in every} | {"return": getattr(node, "returns", None)}
     # A postponed annotation is its text, until a framework evaluates it.
     read = _text if scope.module.postpones_annotations else annotation
-    annotations: Keywords = {key: read(machine, each, scope) for key, each in nodes.items() if each}
+    inner = of_annotations(machine, node, scope)
+    annotations: Keywords = {key: read(machine, each, inner) for key, each in nodes.items() if each}
     return Function(node, scope, defaults, machine.branches.created(attrs), scope.prefix + name, annotations)
 
 
@@ -120,6 +123,15 @@ def declared(cls: Class) -> list[Value]:
     return contents(*values, *map(cls.field_types.get, fields), cls.keywords)
 
 
+def is_changed(now: list[Value], then: list[Value]) -> bool:
+    return len(now) != len(then) or not all(map(same, now, then))
+
+
+def has_edited_fields(cls: Class) -> bool:
+    """Tell whether a table such as `model_fields` has been edited, or has been read before a rebuild."""
+    return any(not cls.as_defined or is_changed(contents(table), held) for table, held in cls.lent)
+
+
 def define_function(machine: Machine, node: ast.FunctionDef | ast.AsyncFunctionDef, scope: Scope) -> None:
     if not _is_replaced(machine, node.name, scope):
         decorators = [machine.evaluate(each, scope) for each in node.decorator_list]
@@ -131,7 +143,7 @@ def define_class(machine: Machine, node: ast.ClassDef, scope: Scope) -> None:
     if _is_replaced(machine, node.name, scope):
         return
     decorators = [machine.evaluate(each, scope) for each in node.decorator_list]
-    variables = _type_variables(node, scope)
+    variables = _type_variables(machine, node, scope)
     outer = scope.child(names=variables, prefix=scope.prefix) if variables else scope
     bases = [_real_base(machine.evaluate(base, outer)) for base in node.bases if not _lists_type_parameters(base)]
     if variables:
@@ -180,11 +192,11 @@ def _lists_type_parameters(base: ast.expr) -> bool:
     return isinstance(base, ast.Call) and isinstance(base.func, ast.Name) and base.func.id == TYPE_PARAMETERS
 
 
-def _type_variables(node: ast.ClassDef, scope: Scope) -> dict[str, Value]:
+def _type_variables(machine: Machine, node: ast.ClassDef, scope: Scope) -> dict[str, Value]:
     names = [each.name for each in getattr(node, "type_params", ())]
     for base in filter(_lists_type_parameters, node.bases):
         names += [each.arg for each in ast.walk(base) if isinstance(each, ast.arg)]
-    return {name: Call("typing.TypeVar", [name], {}, Site(node, scope.module)) for name in names}
+    return type_variables(machine, names, scope, Site(node, scope.module))
 
 
 def _real_base(base: Value) -> Value:

@@ -28,6 +28,7 @@ from toollint.scanner.evaluator.values import (
     Module,
     Native,
     OneShot,
+    Part,
     Scope,
     Site,
     Unknown,
@@ -163,6 +164,8 @@ def _identity(value: Value) -> object:
 def _spoil_one(machine: Machine, value: Value, cause: Unknown) -> list[Value]:
     """Spoil one value, and return what it holds."""
     held: list[Value] = []
+    if isinstance(value, Part):
+        spoil(machine, value, cause)
     if isinstance(value, Unknown):
         return list(value.options)
     if isinstance(value, Native):
@@ -229,7 +232,7 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
                 if edits and step:  # Where the path cannot be followed, the edit may be to any part.
                     hiding = [each for each in values if step == MADE or _TABLES.match(step) or type(each) is Call]
                     found += (each if step == MADE else _edited(machine, each, cause) for each in hiding)
-                values = [each for value in values for each in _parts(value, step)] if step else values
+                values = [each for value in values for each in _parts(value, step, cause.site)] if step else values
             found += values
         return found
 
@@ -239,6 +242,10 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
         for each in named((tuple(owner),), edits=True) if owner else ():
             if isinstance(each, Call) or (isinstance(each, Function) and name.startswith("__")):
                 yield _edited(machine, each, cause)
+            if isinstance(each, Part):
+                yield each
+            if isinstance(each, Handle):
+                each.may_assign(name, cause)
             if isinstance(each, (Instance, Class, Function, Module)):
                 machine.branches.changing(namespace(each)).setdefault(name, Unknown(cause.site, cause.reason))
                 widen_entry(machine, namespace(each), name, cause)
@@ -263,9 +270,11 @@ def _changed_by(machine: Machine, node: ast.AST, scope: Scope, given: Keywords, 
                 yield from (each for each in receivers if isinstance(each, _CONTAINERS))
 
 
-def _parts(value: Value, step: str) -> Iterable[Value]:
-    if step == COPY:
+def _parts(value: Value, step: str, site: Site) -> Iterable[Value]:
+    if step == COPY or isinstance(value, Part):
         return [value]
+    if isinstance(value, Handle):
+        return [value.part(step, site)]
     if step == ITEM:
         step_cost.copied(4 * len(value) if isinstance(value, _CONTAINERS) else 0)
         return value.values() if isinstance(value, dict) else value if isinstance(value, SEQUENCES) else ()

@@ -23,6 +23,7 @@ from toollint.scanner.evaluator.values import (
     Member,
     Module,
     OneShot,
+    Part,
     Scope,
     Site,
     Subscript,
@@ -104,6 +105,8 @@ def items(value: Value, site: Site) -> list[Value]:
         if len(value) < 2:
             return ordered
         return [each if isinstance(each, Gap) else Unordered(site, _UNORDERED, (each,)) for each in ordered]
+    if isinstance(value, Part):
+        return [gap(value, site, (value,))]
     if isinstance(value, Instance) and _is_named_tuple(value):
         return [value.attrs.get(name, Unknown(site)) for name in value.cls.own_lineage[-1].annotations]
     if isinstance(value, Class) and value.is_enum:
@@ -183,7 +186,8 @@ def update(target: dict[Value, Value], source: Value, site: Site) -> dict[Value,
             if isinstance(each, (tuple, list)) and len(each) == 2 and (isinstance(pair, Gap) or each is pair):
                 _put(target, each[0], maybe(each[1], pair, site) if isinstance(pair, Gap) else each[1], site)
             else:
-                _put(target, as_unknown(source if isinstance(source, Unknown) else pair, site), Unknown(site), site)
+                value = each if isinstance(each, Part) else Unknown(site)
+                _put(target, as_unknown(source if isinstance(source, Unknown) else pair, site), value, site)
     return target
 
 
@@ -265,6 +269,8 @@ def generic(base: Value, args: tuple[Value, ...], scope: Scope, site: Site, *, i
 
 
 def item(machine: Machine, owner: Value, key: Value, scope: Scope, site: Site) -> Value:
+    if isinstance(owner, Part):
+        return owner
     if (own := special(owner, "__getitem__", [key], site)) is not MISSING:
         return own
     if isinstance(owner, Class) and owner.defines("__class_getitem__"):

@@ -190,6 +190,14 @@ class DefaultDict(dict[Value, Value]):
     factory: Value = None
 
 
+class Part(Unknown):
+    """A schema or other data that a framework made for a tool, or anything inside it. To edit it is a doubt."""
+
+    def __init__(self, site: Site, whole: Handle) -> None:
+        super().__init__(site)
+        self.whole = whole
+
+
 class Undefined(Unknown):
     """A name with no value, at least not yet."""
 
@@ -410,6 +418,13 @@ class Handle:
 
     def assign(self, name: str, value: Value, site: Site) -> None:
         """Note that the scanned code sets an attribute."""
+
+    def part(self, name: str, site: Site) -> Value:
+        """Return the data in an attribute, for code that is not followed."""
+        return None
+
+    def may_assign(self, name: str, cause: Unknown) -> None:
+        """Note that code which is not followed may set an attribute."""
 
     def escape(self, cause: Unknown) -> None:
         """Note that code which the scanner does not follow may change it."""

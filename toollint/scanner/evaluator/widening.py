@@ -20,6 +20,7 @@ from toollint.scanner.evaluator.values import (
     Keywords,
     Member,
     Module,
+    Part,
     Scope,
     Unknown,
     Value,
@@ -43,6 +44,8 @@ def spoil(machine: Machine, value: Value, cause: Unknown) -> None:
     for container in alternatives(value):
         if isinstance(container, (Instance, Class, Module)):
             _spoil_attributes(machine, container, cause)
+        if isinstance(container, Part):
+            container.whole.escape(cause)
         if not isinstance(container, (dict, list, set)):
             continue
         step_cost.visited(len(container))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from toollint.scanner.definition.record import Framework, FromClass, FromMethodList
 from toollint.scanner.evaluator import attributes, operators
 from toollint.scanner.evaluator.calls import field_default
+from toollint.scanner.evaluator.definitions import has_edited_fields
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import (
     MISSING,
@@ -113,6 +114,8 @@ def _instance_tool(
         return
     if not options.get("description") and (assignment := _assignment_to("description", cls)):
         options["description"] = Unknown(assignment, "is set by a method, at run time")
+    if any(map(has_edited_fields, cls.own_lineage)):
+        options["name"] = Unknown(cls.site, "may have its fields edited after it is defined")
     draft = Draft(framework, way, cls.site, options, instance, cls=cls, override=schema_override(cls, way))
     if method and options.get(way.replaces_method or "") is None:
         signature = read_signature(host.machine, host.machine.attribute(instance, method, cls.site), cls.site)

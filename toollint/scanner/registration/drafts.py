@@ -3,23 +3,33 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from toollint.scanner.definition.record import Framework, Names, ServerClass, Way
+from toollint.scanner.definition.record import Framework, FromFunction, Names, ServerClass, Way
 from toollint.scanner.evaluator.conditions import Condition, Route
 from toollint.scanner.evaluator.signature import Signature
-from toollint.scanner.evaluator.uses import MUTATORS
-from toollint.scanner.evaluator.values import MISSING, Class, Handle, Instance, Keywords, Native, Site, Unknown, Value
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Class,
+    Handle,
+    Instance,
+    Keywords,
+    Native,
+    Part,
+    Site,
+    Unknown,
+    Value,
+)
 
 _OF_ANY_OBJECT = ("__class__", "__name__", "__qualname__", "__module__", "__doc__")
 EDITS_OF_A_TOOL = Names("enable disable parameters output_schema annotations tags meta")
 """The attributes of a tool object through which it can be changed in place."""
-_PART = r"(?:\.\w+|\[[^\]]*\])"
-_EDIT = re.compile(rf"{_PART}+\s*[|+-]?=(?!=)|{_PART}*\.(?:{'|'.join(sorted(MUTATORS))}|model_rebuild)\(")
+_DATA_OF_A_TOOL = Names(
+    "*_schema *Schema args inputs parameters tool_def tool_spec partial_params annotations tags meta icons execution"
+)
 
 
 @dataclass(eq=False, repr=False)
@@ -80,14 +90,22 @@ class Draft(Handle):
         option = self._option(name)
         is_inert = name in self.framework.tool_inert or name in _OF_ANY_OBJECT
         is_harmless = self.takes(option) and name not in self.framework.tool_deciding
-        if option not in self.options and (not (is_inert or is_harmless) or _is_edited(site)):
+        if option not in self.options and not (is_inert or is_harmless or _is_probe(site)):
             self.changes.append(Unknown(site, "may change the tool"))
-        return self.options.get(option, Unknown(site))
+        return self.options.get(option, self.part(name, site) or Unknown(site))
+
+    def part(self, name: str, site: Site) -> Value:
+        return self.options.get(self._option(name), Part(site, self)) if name in _DATA_OF_A_TOOL else None
 
     def assign(self, name: str, value: Value, site: Site) -> None:
-        if name in self.framework.tool_deciding:
+        # As an argument, an empty description would let the docstring through.
+        is_emptied = name == "description" and value in ("", None) and isinstance(self.way, FromFunction)
+        if is_emptied or name in self.framework.tool_deciding:
             self.changes.append(Unknown(site, "may change the tool"))
         self.options[self._option(name)] = value
+
+    def may_assign(self, name: str, cause: Unknown) -> None:
+        self.assign(name, cause, cause.site)
 
     def escape(self, cause: Unknown) -> None:
         self.escapes.append(cause)
@@ -154,6 +172,8 @@ class Toolset(Handle):
     """Where another server copies its tools, with those that it had then."""
     changes_before: list[tuple[tuple[int, ...], Unknown]] = field(default_factory=list)
     """Changes that only the framework's versions before the given one make."""
+    is_open: bool = False
+    """Its lifespan has been run up to the `yield`."""
     has_unseen_tools: bool = False
     """A change may add tools, so it matters even if none is registered."""
     added: Keywords = field(default_factory=dict)
@@ -172,7 +192,7 @@ class Toolset(Handle):
             return self.method(self, name)
         if name == "add_middleware" and record.middleware:
             return Native(lambda args, kwargs, where: self.middleware.append(([*args, *kwargs.values()], where)))
-        if name not in record.inert and name not in _OF_ANY_OBJECT:
+        if name not in record.inert and name not in _OF_ANY_OBJECT and not _is_probe(site):
             self.unknown_reads.setdefault(name, site)
             self.has_unseen_tools |= name in record.deciding
         return Unknown(site)
@@ -203,9 +223,9 @@ class Watched(Handle):
     writable: Names
 
     def attribute(self, name: str, site: Site) -> Value:
-        if name not in self.readable and name not in _OF_ANY_OBJECT:
+        if name not in self.readable and name not in _OF_ANY_OBJECT and not _is_probe(site):
             self.toolset.change(site)
-        return Unknown(site)
+        return Part(site, self) if name in _DATA_OF_A_TOOL else Unknown(site)
 
     def assign(self, name: str, value: Value, site: Site) -> None:
         if name not in self.writable:
@@ -215,12 +235,9 @@ class Watched(Handle):
         self.toolset.escape(cause)
 
 
-def _is_edited(site: Site) -> bool:
-    """Tell whether the source goes on to edit a part of this attribute, as in `tool.inputs["a"] = b`."""
-    if not isinstance(node := site.node, ast.Attribute) or node.end_lineno is None:
-        return False
-    rest = site.module.lines[node.end_lineno - 1].encode()[node.end_col_offset :]
-    return bool(_EDIT.match(rest.decode(errors="ignore")))
+def _is_probe(site: Site) -> bool:
+    """Tell whether the source only asks if there is such an attribute."""
+    return getattr(getattr(site.node, "func", None), "id", None) == "hasattr"
 
 
 def handle_of(value: Value) -> Value:

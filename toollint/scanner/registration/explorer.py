@@ -8,7 +8,7 @@ from functools import partial
 from toollint.scanner.definition.record import FromFields, FromFunction, ListHandler, ServerClass, Way
 from toollint.scanner.discovery.relevance import called_as
 from toollint.scanner.discovery.survey import Survey
-from toollint.scanner.evaluator import operators
+from toollint.scanner.evaluator import iterators, operators
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.conditions import Condition, Route, sides
@@ -190,13 +190,15 @@ class Explorer:
         registry, asked = self._host.registry, False
 
         def ask(toolset: Toolset, handler: Value, site: Site) -> None:
+            self._enter_lifespan(toolset, site)
             _note_listed(registry, toolset, self._machine.call(handler, [], {}, site), site)
 
         waiting, registry.listings = registry.listings, []
         for toolset, handler, site in waiting:
             signature = read_signature(self._machine, handler, site)
             function = signature.function if isinstance(signature, Signature) else None
-            if only and only is not toolset and (function is None or function.node is not getattr(only, "node", None)):
+            nodes = [each.node for each in (function, toolset.options.get("lifespan")) if isinstance(each, Function)]
+            if only and only is not toolset and getattr(only, "node", None) not in nodes:
                 registry.listings.append((toolset, handler, site))
                 continue
             if function:
@@ -204,6 +206,14 @@ class Explorer:
             self._attempt(partial(ask, toolset, handler, site), site)
             asked = True
         return asked
+
+    def _enter_lifespan(self, toolset: Toolset, site: Site) -> None:
+        """Run a lifespan up to its `yield`, which is when a client can ask for tools."""
+        lifespan = toolset.options.get("lifespan")
+        function = lifespan.function if isinstance(lifespan, Bound) else lifespan
+        if isinstance(function, Function) and function.node not in self._machine.called:
+            toolset.is_open = True
+            iterators.feed(self._machine.call(lifespan, [toolset], {}, site), lambda _: True, site)
 
     def _attempt(self, action: Callable[[], object], site: Site) -> None:
         saved = self._machine.branches.origin

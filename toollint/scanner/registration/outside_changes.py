@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from toollint.scanner.definition.record import Middleware, ServerClass
-from toollint.scanner.evaluator import operators
+from toollint.scanner.evaluator import effects, iterators, operators
 from toollint.scanner.evaluator.conditions import implied_by, is_sure
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.values import (
@@ -45,7 +45,7 @@ def note_changes(registry: Registry) -> None:
     _note_patches(registry)
     for toolset in list(registry.toolsets):
         record, lifespan = toolset.record, toolset.options.get("lifespan")
-        for each in alternatives(lifespan) if toolset.site and lifespan is not None else ():
+        for each in alternatives(lifespan) if toolset.site and lifespan is not None and not toolset.is_open else ():
             assert toolset.site
             machine.call(Native(partial(_enter_lifespan, machine, toolset)), [each], {}, toolset.site)
         for given, site in toolset.middleware:
@@ -107,10 +107,12 @@ def _enter_lifespan(machine: Machine, toolset: Toolset, args: list[Value], _: Ke
     [lifespan] = args
     if isinstance(lifespan, Function) and lifespan.node.args.args:
         if not _uses(lifespan, lifespan.node.args.args[0].arg):
+            if lifespan.node not in machine.called:
+                effects.escape(machine, [lifespan], Unknown(site, "has a lifespan that may change what it can reach"))
             return
     elif isinstance(lifespan, External | Call | Unknown) and not getattr(lifespan, "given", False):
         toolset.changes.append(Unknown(site, "has a lifespan that the scan cannot follow"))
-    operators.items(machine.call(lifespan, [toolset], {}, site), site)
+    iterators.feed(machine.call(lifespan, [toolset], {}, site), lambda _: True, site)
 
 
 def _withdraw(toolset: Toolset, withdrawal: Withdrawal, is_certain: bool) -> None:

@@ -251,8 +251,8 @@ class Registry:
         if toolset:
             passed_on = {name: toolset.options[name] for name in toolset.record.passes_on if name in toolset.options}
             options = passed_on | options
-        if "tags" in options:
-            options["tags"] = self._validated(options["tags"], site)
+        for name in filter(options.__contains__, ("tags", "meta", "annotations", "output_schema")):
+            options[name] = self._validated(options[name], site)
         made = handle_of(target)
         if isinstance(made, Draft) and made.framework is framework and toolset:
             made.is_served = True

@@ -6,8 +6,7 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 
 from toollint.scanner.definition.schema import UnprovedError, allowlist
-from toollint.scanner.evaluator.definitions import declared
-from toollint.scanner.evaluator.plain_data import contents
+from toollint.scanner.evaluator.definitions import declared, has_edited_fields, is_changed
 from toollint.scanner.evaluator.values import (
     MISSING,
     Call,
@@ -19,7 +18,6 @@ from toollint.scanner.evaluator.values import (
     Value,
     as_unknown,
     force,
-    same,
 )
 
 SCHEMA_HOOKS = (
@@ -51,8 +49,7 @@ def check_class(cls: Class, externals: Container[str]) -> None:
         if isinstance(base, Class):
             if hook := next((name for name in SCHEMA_HOOKS if name in base.attrs), None):
                 raise UnprovedError(f"`{base.name}` writes its own schema in `{hook}`", base.site)
-            pairs = [(declared(base), base.as_defined), *((contents(table), held) for table, held in base.lent)]
-            if any(len(now) != len(then) or not all(map(same, now, then)) for now, then in pairs):
+            if is_changed(declared(base), base.as_defined) or has_edited_fields(base):
                 raise UnprovedError(f"`{base.name}` may be edited after it is defined", base.site)
             if base.keywords.get("metaclass", MISSING) not in (MISSING, External("abc.ABCMeta")) and not cls.is_enum:
                 raise UnprovedError(f"`{base.name}` has a metaclass, which may change its fields", base.site)

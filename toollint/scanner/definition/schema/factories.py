@@ -10,6 +10,7 @@ import pydantic
 
 from toollint.scanner.definition.schema import UnprovedError, allowlist, constants, declarations, models
 from toollint.scanner.evaluator.definitions import TYPE_ALIAS
+from toollint.scanner.evaluator.type_parameters import type_variables
 from toollint.scanner.evaluator.values import Call, Function, Scope, Site, Value, as_unknown, gap_in
 
 if TYPE_CHECKING:
@@ -80,7 +81,8 @@ def _alias(builder: TypeBuilder, call: Call, title: str, scope: Scope) -> Any:
     site, value, variables = call.site, _second(call, "value"), call.kwargs.get("type_params", ())
     variables = list(variables) if isinstance(variables, list | tuple) else [variables]
     if call.name == TYPE_ALIAS and isinstance(value, Function):
-        variables = [Call("typing.TypeVar", [each.arg], {}, site) for each in value.node.args.args]
+        names = [each.arg for each in value.node.args.args]
+        variables = list(type_variables(builder.machine, names, value.scope, site).values())
         scope, value = value.scope, constants.run(builder, value, variables, site)
     parameters = tuple(builder.type(each, scope, site) for each in variables)
     return allowlist.load("typing.TypeAliasType")(title, builder.type(value, scope, site), type_params=parameters)
