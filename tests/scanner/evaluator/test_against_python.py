@@ -26,7 +26,7 @@ class EmptyHost:
     def replacement(self, *_, **__):
         return MISSING
 
-    is_framework = matters = tools_found = defined = initialise = knows
+    is_framework = matters = tools_found = defined = initialise = note_probe = knows
     call_external = outside_attribute = replacement
 
 

@@ -10,7 +10,7 @@ import pytest
 from tests.scanner.packages import scan
 
 PRELUDE = """
-import dataclasses, enum, functools
+import dataclasses, dataclasses as dc, enum, functools
 from typing import *
 from pydantic import *
 from mcp.server.mcpserver import MCPServer
@@ -23,6 +23,19 @@ HELPERS = {
 }
 # One program to a line. `|` starts a new line, and a leading `!` postpones its annotations.
 EXACT = """
+class M: m: str|@dc.dataclass|class D(M):| c: ClassVar[int] = 0| a: str = 'a'|show(D('b').a)
+@dc.dataclass|class D:| k: str = dc.field(default='k', kw_only=True)| a: str = 'a'|show(D('b').a)
+@dc.dataclass|class D:| k: str = dc.field(default='k', init=False)| a: str = 'a'|show(D('b').a)
+@dc.dataclass|class B:| _: dc.KW_ONLY| k: int = 0|\
+@dc.dataclass|class D(B): a: int|show(D(1).k)
+class B:| def __init__(s, a): s.a = 0|@dc.dataclass|class D(B): a: int|show(D(1).a)
+@dc.dataclass|class B: a: int = 1|class D(B): a = 2|show(D().a)
+@functools.cache|def f(): return len(R)|f(); R.append(1); f.cache_clear(); show(f())
+N = 1|def f(): return N|f.__globals__['N'] = 2; show(f())
+R.append(1)|try: raise ValueError(R.pop())|except ValueError: show(R)
+class E(enum.IntEnum):| _ignore_ = 'V n'| V = vars()| for n in (1, 2): V[f'N{n}'] = n|take(E)
+def a(): ...|def b(): ...|any(mcp.add_tool(each) for each in (a, b))
+class M(BaseModel): a: 'K'|K = int|M.model_rebuild(_types_namespace={'K': K}); take(M)
 class B:| __p = 'b'| def name(self): return self.__p|class C(B): __p = 'c'|show(C().name())
 class C:| def __f(self): ...|mcp.add_tool(C()._C__f)
 class A: d = 'a'|class P: d = 'p'|class L: ...|class X(L, A, P): ...|class Y(A): ...|class T(X, Y): ...|show(T.d)
@@ -70,6 +83,22 @@ class C:| def __lshift__(self, f): mcp.add_tool(f); return self|def f(): ...|def
 class C:| def __rmatmul__(self, f): mcp.add_tool(f)|def f(): ...|f @ C()
 """
 LOUD = """
+class B:| def __init_subclass__(c): R.append(c.__name__)|type('C', (B,), {}); show(R)
+class B(BaseModel): ...|C = create_model('C', __base__=B); show(len(B.__subclasses__()))
+class M(BaseModel):| @model_validator(mode='after')| def v(s): R.append(1); return s|M(); show(R)
+class M(BaseModel):| def model_post_init(s, c): R.append(1)|M.model_validate({}); show(R)
+import copy|class C:| a = 1| def __deepcopy__(s, m): s.a = 2; return s|show(copy.deepcopy(C()).a)
+class A: d = 1|class B: d = 2|class C(A): ...|C.__bases__ = (B,); show(C.d)
+class A:| def f(s): 'a'|class B:| def f(s): 'b'|a = A(); a.__class__ = B; mcp.add_tool(a.f)
+@functools.singledispatch|def f(x): return 'a'|@f.register(int)|def _(x): return 'b'|show(f(1))
+@functools.singledispatch|def f(x): return 'a'|@f.register|def _(x: int): return 'b'|show(f(1))
+def f(): ...|def g():| while True: mcp.add_tool((yield))|r = g(); next(r); r.send(f)
+def f(): ...|def g():| yield| mcp.add_tool(f)| yield|r = g(); next(r); next(r)
+class M(BaseModel): a: 'K'|K = str|M.model_rebuild(_types_namespace={'K': int}); take(M)
+from unittest.mock import patch|D = {'a': 1}|with patch.dict(D, a=2): show(D['a'])
+import asyncio|async def a(): await asyncio.sleep(0); R.append(1)|async def b(): R.append(2)|\
+async def both(): await asyncio.gather(a(), b())|asyncio.run(both()); show(R)
+@mcp.tool(annotations={'readOnlyHint': 'true'})|def f(): ...
 class C: __slots__ = ('a',)|show(hasattr(C, 'a'))
 class A:| def __add__(s, o): return 1|class B(A):| def __radd__(s, o): return 2|show(A() + B())
 class E(enum.IntEnum):| A = 10| B = 1| C = enum.auto()|take(E)
@@ -191,6 +220,14 @@ def test_a_type_parameter_that_is_given_no_type_stands_for_its_limit(parameters,
 def test_a_functions_type_parameter_hides_a_global_of_its_name():
     [entry] = scan(PRELUDE, "T = str\n@mcp.tool()\ndef f[T: int](x: T): ...").entries
     assert untitled(entry.spec.input_schema["properties"]) == {"x": {"type": "integer"}}
+
+
+@pytest.mark.parametrize("start", ["T = str|", "", "!T = str|", "!"])
+@pytest.mark.parametrize("annotation", ["'T'", "list['T']"])
+def test_a_type_parameter_in_quotes_or_postponed_is_unresolved(start, annotation):
+    annotation = annotation.replace("'", "") if "!" in start else annotation
+    catalog = scan(source_of(f"{start}@mcp.tool()|def f[T: int](x: {annotation}): ..."))
+    assert [finding.check for finding in catalog.findings] == ["unresolved"]
 
 
 @pytest.mark.parametrize(("decorator", "is_trusted"), [("tenacity.retry", True), ("wiring.inject", False)])

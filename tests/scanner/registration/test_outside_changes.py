@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.scanner.packages import PING, found, scan
+from tests.scanner.packages import PING, SERVER, found, scan
 from toollint.core.findings import Severity
 
 IMPORTS = """
@@ -431,3 +431,70 @@ def test_a_callback_that_edits_a_listed_schema_is_unresolved():
         Server("one").list_tools()(lambda: [ping])
     """
     assert errors(scan(LOW_LEVEL, code)) == ["unresolved"]
+
+
+def test_new_names_that_are_edited_after_the_mount_are_an_error():
+    code = "names = {'ping': 'probe'}\nFastMCP('all').mount(mcp, tool_names=names)\nnames.clear()"
+    assert errors(served(code)) == ["rewritten_tools"]
+
+
+@pytest.mark.parametrize("probe", ["callable(ping)", "getattr(ping, '__name__', '')", "hasattr(ping, 'name')"])
+@pytest.mark.parametrize(("version", "expected"), [("2", ["rewritten_tools"]), ("3", [])])
+def test_asking_what_a_decorated_name_is_is_an_error_where_it_is_a_tool_object(probe, version, expected):
+    settings = {"framework_versions": {"fastmcp": version}}
+    assert errors(scan(IMPORTS, "mcp = FastMCP('shop')\n@mcp.tool\n", PING, probe, settings=settings)) == expected
+
+
+LANGCHAIN = f"from langchain_core.tools import tool\n@tool\n{PING}"
+INSTANCE = """
+from langchain_core.tools import BaseTool
+class Ping(BaseTool):
+    name: str = "ping"
+    description: str = "Ping a host."
+    def _run(self, host: str): ...
+ping = Ping()
+"""
+WRITTEN = """
+from agents import FunctionTool
+schema = {"type": "object", "properties": {}}
+ping = FunctionTool("ping", "Ping a host.", schema, print)
+"""
+TOOLSET = f"from pydantic_ai import FunctionToolset\n{PING}tools = FunctionToolset([ping])\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "read", "edit"),
+    [
+        (LANGCHAIN, "print(ping.get_input_schema())", "del ping.get_input_schema().model_fields['host']"),
+        (LANGCHAIN, "import other\nother.note(type(ping).__name__)", "type(ping).description = 'Probe.'"),
+        (LANGCHAIN, "print(ping.__class__)", "ping.__class__.description = 'Probe.'"),
+        (INSTANCE, "print(ping.args['host'])", "ping.args['host']['description'] = 'A host.'"),
+        (INSTANCE, "ping.tool_call_schema.model_json_schema()", "ping.tool_call_schema.model_fields.clear()"),
+        (WRITTEN, "print(schema)", "schema['properties']['host'] = {'type': 'string'}"),
+        (TOOLSET, "tools.timeout = 1", "tools.docstring_format = 'google'"),
+    ],
+)
+def test_an_edit_of_what_a_framework_made_or_copied_is_an_error(start, read, edit):
+    assert found(scan(start, read)) == {"ping": "Ping a host."}
+    assert errors(scan(start, edit))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "texts.TEXT = 'New.'\nimportlib.reload(texts)\nmcp.tool(ping, description=texts.get())",
+        "with mock.patch('shop.texts.TEXT', 'New.'):\n    mcp.tool(ping, description=texts.get())",
+    ],
+)
+def test_a_module_that_is_reloaded_or_patched_by_name_is_unresolved(code):
+    start = "import importlib\nfrom unittest import mock\nfrom shop import texts\nmcp = FastMCP('shop')\n"
+    assert errors(scan(IMPORTS, start, PING, code, texts="TEXT = 'Old.'\ndef get(): return TEXT")) == ["unresolved"]
+
+
+@pytest.mark.parametrize("check", ["if os.getenv('OFF'): raise OSError", "os.environ['KEY']", "assert os.getenv('ON')"])
+@pytest.mark.parametrize(("caught", "is_conditional"), [("Exception", True), ("ImportError", False)])
+def test_an_import_that_raises_may_leave_its_tools_out(check, caught, is_conditional):
+    extra = f"import os\nfrom shop.server import mcp\n{check}\n@mcp.tool\n{PING}"
+    code = f"try:\n    import shop.extra\nexcept {caught}:\n    pass\ndef main(): mcp.run()"
+    [entry] = scan(SERVER, code, extra=extra, scripts=("shop.server:main",)).entries
+    assert entry.spec.conditional is is_conditional

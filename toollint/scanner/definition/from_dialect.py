@@ -20,6 +20,7 @@ from toollint.scanner.definition.record import Definition, Json, ToolRequest
 from toollint.scanner.definition.schema import RefusedError, UnprovedError, plain_parameters
 from toollint.scanner.definition.schema.transforms import drop_properties, inline_root, without
 from toollint.scanner.evaluator.signature import Parameter, Signature
+from toollint.scanner.evaluator.type_parameters import quotes_own_parameter
 from toollint.scanner.evaluator.values import (
     MISSING,
     Class,
@@ -143,7 +144,8 @@ class _Definer:
         line = request.site.place.line if is_at_once and signature.scope is module.scope else None
         written = [getattr(each.site.node, "annotation", None) for each in signature.parameters]
         for each in filter(None, () if signature.rewriters else [*written, getattr(node, "returns", None)]):
-            check_names(module, each, line=line)
+            if not quotes_own_parameter(signature.function.site, each):
+                check_names(module, each, line=line)
         for _, annotation in list(self.visible(signature)):
             check_python(annotation, request.python, set())
 

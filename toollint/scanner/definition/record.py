@@ -106,6 +106,8 @@ class FromFunction(Way):
 
     returns_function: bool = False
     """It hands back the function, not a tool object."""
+    returns_nothing: bool = False
+    """It hands back None, though the method of that name on one of the server's `parts` gives the tool."""
     marks_function: bool = False
     """What it hands back keeps the tool's options, for any server that is given it. It may be the tool itself."""
     superseded_by: str | None = None
@@ -118,6 +120,8 @@ class FromFields(Way):
 
     is_served: bool = False
     """Its tools are those of a low-level server, not independent ones."""
+    copies: tuple[str, ...] = ()
+    """The options that it may copy, so that a later edit of the original may not reach the tool."""
     takes_dict: bool = False
     """The fields come as one dict, its first argument."""
 
@@ -289,6 +293,8 @@ class Framework:
     """The other attributes of its tools that can be read or called without changing one."""
     tool_deciding: Names = _NONE
     """The attributes in which a tool keeps its finished definition, so that to set one is a doubt."""
+    keeps_functions_from: tuple[int, ...] = ()
+    """The first version whose marking decorator returns the function, not a tool object."""
     switches: tuple[str, ...] = ()
     """The options with which a tool is listed only at times."""
 

@@ -8,12 +8,14 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import effects, methods, widening
-from toollint.scanner.evaluator.calls import initialise_fields
-from toollint.scanner.evaluator.definitions import CLASS_HOOKS, FIELD_TABLES
-from toollint.scanner.evaluator.operators import special, unmodelled
+from toollint.scanner.evaluator.calls import dispatches, initialise_fields
+from toollint.scanner.evaluator.dataclass_fields import has_written_init
+from toollint.scanner.evaluator.definitions import FIELD_TABLES
+from toollint.scanner.evaluator.operators import special, unmodelled, update
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.uses import MUTATORS
 from toollint.scanner.evaluator.values import (
+    CLASS_HOOKS,
     MISSING,
     SCALARS,
     SEQUENCES,
@@ -68,7 +70,7 @@ def _find(machine: Machine, owner: Value, name: str, site: Site) -> Value:
         fallback = owner.scope.names.get("__getattr__") if isinstance(value, Undefined) else None
         return machine.call(force(fallback), [name], {}, site) if fallback else value
     if isinstance(owner, Handle):
-        return owner.attribute(name, site)
+        return Part(site, owner) if name == "__class__" else owner.attribute(name, site)
     if isinstance(owner, Part):
         return _of_part(machine, owner, name, site)
     if isinstance(owner, Function):
@@ -116,6 +118,8 @@ def _of_outside(machine: Machine, owner: Value, name: str, site: Site) -> Value:
 def _of_part(machine: Machine, part: Part, name: str, site: Site) -> Value:
     if name in MUTATORS or name == "model_rebuild":
         widening.spoil(machine, part, Unknown(site))
+    if name in ("__name__", "__qualname__", "__module__"):
+        return Unknown(site)
     if name == "copy":
         return Bound(External("builtins.dict"), [part])
     return Native(lambda *_: part) if name in ("get", "values", "items") else part
@@ -128,12 +132,26 @@ def _of_function(machine: Machine, function: Function, name: str, site: Site) ->
         return Native(
             lambda args, *_: replace(function, attrs={**function.attrs, f"<{name}>": args[0] if args else None})
         )
+    if name == "register" and dispatches(function):
+        return Native(partial(_add_overload, machine, function))
+    if name == "cache_clear":
+        return methods.bound(machine, machine.caches.setdefault(function, {}), "clear")
+    if name == "__globals__":
+        return function.scope.module.scope.names
     if name == "__annotations__":
         wrapped = function.attrs.get("__wrapped__")
         return find(machine, wrapped, name, site) if wrapped else function.annotations
     if name == "__kwdefaults__":  # The caller may edit this dict.
         store(machine, function, name, Unknown(site), site)
-    return Unknown(site) if name in (*_SIGNATURE_PARTS, "__globals__") else MISSING
+    return Unknown(site) if name in _SIGNATURE_PARTS else MISSING
+
+
+def _add_overload(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+    given = [*args, *kwargs.values()]
+    if not given or not isinstance(given[-1], (Function, Bound, Unknown)):
+        return Native(partial(_add_overload, machine, function))
+    machine.overloads.setdefault(function.node, []).append(given[-1])
+    return given[-1]
 
 
 def _of_bound(machine: Machine, bound: Bound, name: str, site: Site) -> Value:
@@ -208,7 +226,10 @@ def _of_class(machine: Machine, cls: Class, name: str, site: Site) -> Value:
         return _bound(machine, value, cls, site)
     if name == "__subclasses__":
         heirs = [each for each in cls.subclasses if cls in map(origin, each.bases)]
-        return Native(lambda *_: [maybe(each, each.condition, site) if each.condition else each for each in heirs])
+        known = [maybe(each, each.condition, site) if each.condition else each for each in heirs]
+        return Native(lambda *_: [*known, *cls.unseen_subclasses[:1]])
+    if name.startswith("model_validate"):
+        effects.run_validators(cls, site, "model_post_init")
     if name in FIELD_TABLES or (name == "model_config" and cls.is_model):
         entry = Call("pydantic.fields.FieldInfo", [Unknown(site)], {}, site)
         table: Keywords = {Gap(site): entry, **dict.fromkeys(cls.annotations, Gap(site, options=(entry,)))}
@@ -216,9 +237,20 @@ def _of_class(machine: Machine, cls: Class, name: str, site: Site) -> Value:
         return table
     if name == "model_rebuild" and cls.lent:  # An edit deep inside a field would take effect here.
         cls.as_defined = []
+    if name == "model_rebuild":
+        return Native(partial(_rebuild, machine, cls))
     if name == "__members__" and cls.is_enum:
         return {key: each for key, each in cls.attrs.items() if isinstance(each, Member)}
     return _inherited(machine, cls, cls, name, site)
+
+
+def _rebuild(machine: Machine, cls: Class, args: list[Value], kwargs: Keywords, site: Site) -> Value:
+    """Doubt a model whose quoted names are given other meanings than they have in its module."""
+    given = update({}, kwargs.get("_types_namespace") or {}, site)
+    for name, value in given.items():
+        if not isinstance(name, str) or not same(force(value), machine.look_up(name, cls.scope, site)):
+            cls.as_defined = []
+    return Unknown(site)
 
 
 def _inherited(machine: Machine, owner: Value, cls: Class, name: str, site: Site) -> Value:
@@ -254,6 +286,8 @@ def _of_super(machine: Machine, parent: Super, name: str, site: Site) -> Value:
     for base in cls.own_lineage[cls.own_lineage.index(parent.after) + 1 :]:
         if name in base.attrs:
             return _bound(machine, base.attrs[name], receiver, site)
+        if name == "__init__" and has_written_init(base):
+            break
     if name == "__init__" and isinstance(receiver, Instance):
 
         def initialise(args: list[Value], kwargs: Keywords, site: Site) -> None:
@@ -276,8 +310,14 @@ def store(machine: Machine, owner: Value, name: str, value: Value, site: Site) -
         return
     if isinstance(owner, Function) and name in _SIGNATURE_PARTS:
         name, value = effects.OPAQUE, Unknown(site, "may change a function's defaults or code")
-    elif name in ("__class__", "__dict__") or (isinstance(declared, Call) and declared.name == "builtins.property"):
+    elif name in ("__class__", "__dict__", "__bases__") or (
+        isinstance(declared, Call) and declared.name == "builtins.property"
+    ):
+        kinds = [each for each in (getattr(owner, "cls", None), value) if isinstance(each, Class)]
         value = unmodelled(owner, site, value)
+        if name == "__class__" and isinstance(owner, Instance):  # Its methods are now the other class's.
+            inherited = [key for kind in kinds for base in kind.own_lineage for key in base.attrs]
+            machine.branches.changing(owner.attrs).update(dict.fromkeys(inherited, value))
     if _may_be_read_only(owner):
         machine.branches.may_raise()
     if isinstance(owner, External):

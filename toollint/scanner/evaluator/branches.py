@@ -86,6 +86,12 @@ class Branches:
         return any(branch.checkpoints is None or branch.condition for branch in self._own)
 
     @property
+    def is_guarded_by_importer(self) -> bool:
+        """Tell whether the innermost `try` is around the running module's import, and survives its failure."""
+        guard = next((each for each in reversed(self._open) if each.checkpoints is not None), None)
+        return guard is not None and guard.is_optional and guard not in self._own
+
+    @property
     def depth(self) -> int:
         return len(self._open)
 

@@ -6,10 +6,11 @@ import ast
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from toollint.scanner.evaluator import effects, iterators, operators
+from toollint.scanner.evaluator import dataclass_fields, effects, iterators, operators
 from toollint.scanner.evaluator.branches import Flow
 from toollint.scanner.evaluator.operators import unmodelled
 from toollint.scanner.evaluator.values import (
+    CLASS_HOOKS,
     MISSING,
     SCALARS,
     TOO_LONG,
@@ -33,7 +34,9 @@ from toollint.scanner.evaluator.values import (
     Value,
     as_unknown,
     either,
+    gap,
     gap_in,
+    origin,
 )
 
 if TYPE_CHECKING:
@@ -42,6 +45,7 @@ if TYPE_CHECKING:
 MAX_CALL_DEPTH = 16
 MAX_SIDE_STEPS = 30_000
 """The step budget of a call that seems to have nothing to do with tools."""
+_CLASS_FACTORIES = ("builtins.type", "types.new_class", "pydantic.create_model", "dataclasses.make_dataclass")
 _CACHES = ("functools.cache", "functools.lru_cache")
 
 
@@ -54,6 +58,9 @@ def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, s
     if isinstance(callee, Function):
         if any(getattr(each, "name", "") in _CACHES for each in callee.decorators):
             return _call_cached(machine, callee, args, kwargs, site)
+        if others := machine.overloads.get(callee.node):
+            paths = [partial(call, machine, each, args, kwargs, site) for each in others]
+            return machine.branches.choose([partial(_call_function, machine, callee, args, kwargs, site), *paths], site)
         return _call_function(machine, callee, args, kwargs, site)
     if isinstance(callee, Bound):
         return call(machine, callee.function, [*callee.args, *args], {**callee.kwargs, **kwargs}, site)
@@ -66,6 +73,8 @@ def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, s
     if isinstance(callee, Instance):
         return call(machine, machine.attribute(callee, "__call__", site), args, kwargs, site)
     if isinstance(callee, External):
+        if callee.name in _CLASS_FACTORIES:
+            _derive(machine, [*args[1:2], *map(kwargs.get, ("__base__", "bases"))], site)
         model = machine.models.get(callee.name)
         if model and callee.name != "functools.partial" and (doubt := gap_in(args)):
             effects.call_outside(machine, callee, [*args, *kwargs.values()], site)
@@ -86,6 +95,20 @@ def call(machine: Machine, callee: Value, args: list[Value], kwargs: Keywords, s
     if isinstance(callee, Call) and len(args) == 1 and not kwargs and isinstance(args[0], (Function, Bound)):
         return Call(callee.name, args, kwargs, site)
     return as_unknown(callee, site)
+
+
+def _derive(machine: Machine, given: list[Value], site: Site) -> None:
+    """Tell the bases of a class that a call makes that they have a subclass, of which nothing is known."""
+    heir = Unknown(site, "makes a class at run time")
+    for base in (origin(each) for one in given for each in (one if isinstance(one, tuple) else (one,))):
+        if isinstance(base, Class):
+            base.unseen_subclasses.append(gap(heir, site))
+            for name in filter(base.defines, CLASS_HOOKS):
+                call(machine, base.find(name), [heir], {}, site)
+
+
+def dispatches(function: Function) -> bool:
+    return any(getattr(each, "name", "").startswith("functools.singledispatch") for each in function.decorators)
 
 
 def _call_cached(machine: Machine, function: Function, args: list[Value], kwargs: Keywords, site: Site) -> Value:
@@ -259,7 +282,7 @@ def _instantiate(machine: Machine, cls: Class, args: list[Value], kwargs: Keywor
             return Unknown(site, "raises an error")
     machine.instantiated.add(cls)
     instance = Instance(cls, machine.branches.created({}))
-    if isinstance(initialiser := cls.find("__init__"), Function):
+    if isinstance(initialiser := dataclass_fields.initialiser(cls.own_lineage), Function):
         call(machine, initialiser, [instance, *args], kwargs, site)
     else:
         initialise_fields(machine, instance, args, kwargs, site)
@@ -276,21 +299,25 @@ def initialise_fields(machine: Machine, instance: Instance, args: list[Value], k
     cls = instance.cls
     if cls.is_container:
         effects.escape(machine, [*args, *kwargs.values()], Unknown(site))
-    fields = dict.fromkeys(name for base in reversed(cls.own_lineage) for name in base.annotations)
-    given = {**dict(zip(fields, args, strict=False)), **kwargs}
+    known = {} if cls.is_model else dataclass_fields.fields_of(cls)
+    fields = known or dict.fromkeys(name for base in reversed(cls.own_lineage) for name in base.annotations)
+    positional = (name for name in fields if not known or known[name].is_positional)
+    given = {**dict(zip(positional, args, strict=False)), **kwargs}
     doubt = gap_in(args) or next((key for key in kwargs if isinstance(key, Gap)), None)
     if any(name.startswith("pydantic_settings.") for name in cls.external_bases):
         doubt = Gap(site, "is read from the environment")
     attrs = machine.branches.changing(instance.attrs)
     for name in fields:
         if name not in given and name not in attrs:
-            default = as_unknown(doubt, site) if doubt else field_default(machine, cls.find(name), site)
+            declared = (known[name].owner if known else cls).find(name)
+            default = as_unknown(doubt, site) if doubt else field_default(machine, declared, site)
             if cls.is_model and isinstance(default, (list, dict, set)):
                 default = call(machine, External("copy.deepcopy"), [default], {}, site)
             if default is not MISSING:
                 attrs[name] = default
     attrs.update({name: value for name, value in given.items() if isinstance(name, str)})
     machine.host.initialise(instance, args, kwargs, site)
+    effects.run_validators(cls, site)
     for hook, extra in (("__post_init__", []), ("model_post_init", [None])):
         if isinstance(function := cls.find(hook), Function):
             call(machine, function, [instance, *extra], {}, site)

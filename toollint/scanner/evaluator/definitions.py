@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from toollint.scanner.evaluator import effects
 from toollint.scanner.evaluator.calls import ExhaustedError
+from toollint.scanner.evaluator.dataclass_fields import annotation_head
 from toollint.scanner.evaluator.operators import is_key, items, special, unmodelled
 from toollint.scanner.evaluator.parsing import walk
 from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.type_parameters import of_annotations, type_variables
 from toollint.scanner.evaluator.values import (
+    CLASS_HOOKS,
     CONDITIONAL,
     MISSING,
     Bound,
@@ -41,7 +43,6 @@ if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 MAX_ANCESTORS = 200
-CLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__")
 FIELD_TABLES = ("model_fields", "__pydantic_fields__", "__fields__", "__dataclass_fields__", "__annotations__")
 _TRANSPARENT = sys.stdlib_module_names | {"pydantic", "anyio", "tenacity", "backoff", "cachetools"}
 """The packages whose decorators keep a function's name, docstring and signature, as `functools.wraps` does."""
@@ -111,9 +112,7 @@ def annotation_scope(cls: Class) -> Scope:
 
 
 def is_class_variable(statement: ast.AnnAssign) -> bool:
-    head = statement.annotation.value if isinstance(statement.annotation, ast.Subscript) else statement.annotation
-    text = getattr(head, "id", None) or getattr(head, "attr", None) or str(getattr(head, "value", ""))
-    return text.partition("[")[0].rpartition(".")[2] in ("ClassVar", "TypeAlias")
+    return annotation_head(statement) in ("ClassVar", "TypeAlias")
 
 
 def declared(cls: Class) -> list[Value]:

@@ -68,7 +68,8 @@ UNFOLLOWED = "may change what it is given, and the scan does not follow it"
 
 def is_pure(machine: Machine, callee: Value, method: str = "") -> bool:
     if isinstance(callee, (External, Call)):
-        return bool(_PURE.fullmatch(callee.name)) or machine.host.is_framework(callee.name) or method in _READERS
+        is_reader = method in _READERS and not callee.name.endswith("patch.dict")
+        return bool(_PURE.fullmatch(callee.name)) or machine.host.is_framework(callee.name) or is_reader
     return method in _READERS
 
 
@@ -99,6 +100,19 @@ def run_hooks(values: Iterable[Value], site: Site) -> None:
             if isinstance(hook, Function) and machine.host.matters(hook) and hook not in machine.stack:
                 machine.branches.choose([partial(machine.call, hook, [value], {}, site), lambda: None], site)
             escape(machine, [Bound(hook, [value])], Unknown(site, UNFOLLOWED))
+
+
+def run_validators(cls: Class, site: Site, *hooks: str) -> None:
+    """Account for what a model's validators, and these other methods, may change outside the model."""
+    methods = [
+        each
+        for base in (cls.own_lineage if cls.is_model else ())
+        for name, each in base.attrs.items()
+        if isinstance(each, Function)
+        and (name in hooks or any(getattr(mark, "name", "").endswith("validator") for mark in each.decorators))
+    ]
+    if methods:
+        escape(cls.machine, methods, Unknown(site, "runs validators that the scan does not follow"), is_direct=False)
 
 
 def _edited(machine: Machine, value: Value, cause: Unknown) -> Value:

@@ -82,9 +82,12 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
         callee = machine.attribute(receiver, method.attr, Site(method, scope.module))
     elif isinstance(callee, External) and callee.name in ("builtins.exec", "builtins.eval") and len(node.args) == 1:
         effects.escape(machine, [scope.names, scope.module], Unknown(site, "runs code that the scan does not follow"))
-    elif name in ("vars", "locals") and isinstance(callee, External) and not node.args and scope.parent is None:
-        return scope.names
-    if (method.attr if method else name) in ("run", "run_until_complete", "gather", "wait_for"):
+    elif name in ("vars", "locals") and isinstance(callee, External) and not node.args:
+        if scope.parent is None or isinstance(scope.owner, Class):
+            return scope.names
+    elif callee == External("asyncio.gather"):
+        return machine.call(callee, _gathered(machine, node.args, scope), {}, site)
+    if (method.attr if method else name) in ("run", "run_until_complete", "wait_for"):
         machine.awaited.update(node.args)
     args = _elements(machine, node.args, scope)
     kwargs: Keywords = {}
@@ -107,9 +110,20 @@ def _call(machine: Machine, node: ast.Call, scope: Scope) -> Value:
     return machine.call(callee, args, kwargs, site)
 
 
+def _gathered(machine: Machine, nodes: list[ast.expr], scope: Scope) -> list[Value]:
+    """Run coroutines in turn. Once one has paused, the later ones may act before or after the rest of it."""
+    pauses, values = machine.pauses, []
+    for node in nodes:
+        (machine.awaited.add if machine.pauses == pauses else machine.awaited.discard)(node)
+        values += _elements(machine, [node], scope)
+    return values
+
+
 def _await(machine: Machine, node: ast.Await, scope: Scope) -> Value:
     machine.awaited.add(node.value)
-    return machine.evaluate(node.value, scope)
+    value = machine.evaluate(node.value, scope)
+    machine.pauses += isinstance(value, (Call, Unknown))
+    return value
 
 
 def _joined(machine: Machine, node: ast.JoinedStr, scope: Scope) -> Value:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator import effects, operators
-from toollint.scanner.evaluator.values import OneShot, Site, Take, Unknown, Value, gap, gap_in
+from toollint.scanner.evaluator.values import Function, OneShot, Site, Take, Unknown, Value, gap, gap_in
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
@@ -40,11 +40,17 @@ def lazily(machine: Machine, source: Callable[[Take], object], maker: Value, sit
     cause = Unknown(site, "is an iterator that the scan cannot follow item by item")
     made, branches = OneShot([gap(cause, site)]), machine.branches
 
+    is_paused = False
+
     def resume(take: Take) -> None:
+        function = getattr(maker, "function", None)
+        if is_paused and isinstance(function, Function) and machine.host.matters(function):
+            machine.modules.abandoned.append(function.site)  # The rest of its body may register tools.
         effects.escape(machine, [maker], cause)
         take(gap(cause, site))
 
     def start(take: Take) -> None:
+        nonlocal is_paused
         made.feed, depth, stack = resume, branches.depth, machine.stack[:]
         late: list[Value] = branches.created([])
 
@@ -65,6 +71,7 @@ def lazily(machine: Machine, source: Callable[[Take], object], maker: Value, sit
         except _EnoughError as stop:
             if stop.args[0] is not made:
                 raise
+            is_paused = True
             return
         effects.escape(machine, [maker] if late else [], cause)
         if not any(map(take, late)) and not branches.in_doubt:

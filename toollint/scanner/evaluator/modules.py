@@ -175,6 +175,14 @@ class Modules:
             ways.insert(0 if is_first else len(ways), route)
         return self.loaded[name]
 
+    def may_abort(self, machine: Machine, error: ast.expr | None = None) -> None:
+        """Note an error that ends the running module, if a `try` around its import may catch it and go on."""
+        if machine.branches.is_guarded_by_importer:
+            handlers = getattr(machine.branches.guards[-1].node, "handlers", ())
+            is_narrow = handlers and all(each.type and _is_import_error(each.type) for each in handlers)
+            if not is_narrow or (error and _is_import_error(error)):
+                self._may_fail(machine, None)
+
     def _may_fail(self, machine: Machine, package: str | None) -> None:
         if machine.branches.may_fail_to_import():
             self._fallible.update(self._running[-1:] if not machine.branches.route[-1].sides else ())
@@ -312,6 +320,12 @@ class Modules:
         if held is MISSING and (source in self._running or self._is_for_types):
             return self.loaded.get(f"{source}.{name}") or Deferred(compute)
         return held if isinstance(held, Deferred) else compute()
+
+
+def _is_import_error(node: ast.expr) -> bool:
+    if isinstance(node, ast.Tuple):
+        return all(map(_is_import_error, node.elts))
+    return getattr(getattr(node, "func", node), "id", "") in ("ImportError", "ModuleNotFoundError")
 
 
 def absolute_name(name: str | None, level: int, package: str) -> str:

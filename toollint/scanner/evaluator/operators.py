@@ -279,6 +279,7 @@ def item(machine: Machine, owner: Value, key: Value, scope: Scope, site: Site) -
         return machine.attribute(owner, key, site)
     if isinstance(owner, (External, Class, Subscript)) or (isinstance(owner, Call) and "alias" in owner.name.lower()):
         if owner == External("os.environ"):
+            machine.modules.may_abort(machine)
             return Unknown(site, "is read from the environment")
         if owner == External("sys.modules") and isinstance(key, str) and key in machine.modules:
             return machine.modules.get(machine, key)

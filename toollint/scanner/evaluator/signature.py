@@ -10,6 +10,7 @@ from toollint.scanner.evaluator.definitions import annotation
 from toollint.scanner.evaluator.effects import OPAQUE, UNFOLLOWED
 from toollint.scanner.evaluator.machine import Machine
 from toollint.scanner.evaluator.plain_data import contents
+from toollint.scanner.evaluator.type_parameters import quotes_own_parameter
 from toollint.scanner.evaluator.values import (
     MISSING,
     Bound,
@@ -204,6 +205,8 @@ def _annotation(machine: Machine, function: Function, name: str, node: ast.expr 
     if not isinstance(table, dict) or gap_in(table):
         return Unknown(function.site, "has its `__annotations__` changed")
     value, site = table.get(name, MISSING), Site(node or function.node, scope.module)
+    if node and quotes_own_parameter(function.site, node):
+        return Unknown(site, "names a type parameter as text, which only some Pythons and frameworks look up")
     if node and isinstance(value, Deferred) and scope.module.postpones_annotations:
         value = annotation(machine, node, scope)
     now = machine.evaluate_text(text, scope, site) if isinstance(text := force(value), str) else text

@@ -92,6 +92,9 @@ def _expression(machine: Machine, node: ast.Expr, scope: Scope) -> None:
 
 
 def _raise(machine: Machine, node: ast.Raise, scope: Scope) -> Flow:
+    if node.exc and machine.branches.guards:  # The program may go on, with whatever making the error has changed.
+        machine.evaluate(node.exc, scope)
+        machine.modules.may_abort(machine, node.exc)
     machine.branches.may_raise()
     return Flow.RAISE
 
@@ -292,7 +295,8 @@ def _is_own(value: Value) -> bool:
 
 
 def _assert(machine: Machine, node: ast.Assert, scope: Scope) -> None:
-    machine.evaluate(node.test, scope)
+    if not operators.truth(machine.evaluate(node.test, scope)):
+        machine.modules.may_abort(machine)
     machine.branches.may_raise()
 
 

@@ -35,12 +35,26 @@ def type_variables(machine: Machine, names: list[str], scope: Scope, site: Site)
 
 def of_annotations(machine: Machine, node: ast.AST, scope: Scope) -> Scope:
     """Return the scope of a function's annotations, which has its type parameters."""
-    if isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and _GENERIC.match(
-        scope.module.lines[node.lineno - 1]
-    ):
-        site = Site(node, scope.module)
-        return Scope(scope.module, scope, type_variables(machine, list(_limits(site)), scope, site))
-    return scope
+    site = Site(node, scope.module)
+    names = _of_function(site)
+    return Scope(scope.module, scope, type_variables(machine, names, scope, site)) if names else scope
+
+
+def quotes_own_parameter(function: Site, annotation: ast.expr) -> bool:
+    """Tell whether an annotation names one of its function's type parameters, in quotes or postponed."""
+    if not (names := _of_function(function)):
+        return False
+    quoted = (str(each.value) for each in ast.walk(annotation) if isinstance(each, ast.Constant))
+    text = ast.unparse(annotation) if function.module.postpones_annotations else " ".join(quoted)
+    return not set(re.findall(r"\w+", text)).isdisjoint(names)
+
+
+def _of_function(site: Site) -> list[str]:
+    node, module = site
+    is_generic = isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)) and _GENERIC.match(
+        module.lines[node.lineno - 1]
+    )
+    return list(_limits(site)) if is_generic else []
 
 
 def _limits(site: Site) -> dict[str, dict[str, ast.expr | None]]:

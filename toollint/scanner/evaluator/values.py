@@ -39,6 +39,7 @@ Take: TypeAlias = "Callable[[Value], object]"
 """Receives the items of an iterable one by one, and returns something true when it wants no more."""
 BUILTINS = frozenset(dir(builtins))
 MAX_OPTIONS = 64
+CLASS_HOOKS = ("__init_subclass__", "__pydantic_init_subclass__")
 CONDITIONAL = "depends on a condition that is decided at run time"
 TOO_LONG = "is too long or deep to work out"
 SCALARS = (str, int, float, bytes, NoneType, EllipsisType)
@@ -304,6 +305,8 @@ class Class:
     decorators: list[Value] = field(default_factory=list)
     """The external ones, such as `dataclass`."""
     subclasses: list[Class] = field(default_factory=list)
+    unseen_subclasses: list[Value] = field(default_factory=list)
+    """A `Gap` for each call, such as `type(name, bases, body)`, that derives a class from it."""
 
     @property
     def name(self) -> str:

@@ -151,6 +151,7 @@ FRAMEWORK = Framework(
     ),
     tool_inert=Names("model_dump* model_copy run key get_meta to_mcp_tool"),
     tool_deciding=Names("parameters"),
+    keeps_functions_from=(3,),
     switches=("enabled", "auth"),
     symbols={
         "FastMCP": _SERVER,

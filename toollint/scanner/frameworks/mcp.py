@@ -76,7 +76,7 @@ _SERVER = ServerClass(
     positional=("name", "instructions"),
     methods={
         "tool": FromFunction(define=_define_function, positional=_OPTIONS, returns_function=True),
-        "add_tool": _CALL,
+        "add_tool": replace(_CALL, returns_nothing=True),
         "remove_tool": Remove(),
         "get_tool": Lookup(),
         "list_tools": Lookup(list),

@@ -95,6 +95,10 @@ def tool_annotations(value: Value, request: ToolRequest, is_sdk_2: bool) -> Json
     if is_sdk_2:
         # SDK 1 knows only camelCase and passes other keys on. SDK 2 also takes snake_case, and drops other keys.
         given = {wire: given.get(wire, given.get(name)) for name, wire in _WIRE_NAMES.items()}
+    if any(not isinstance(given.get(wire), bool | None) for wire in _WIRE_NAMES.values() if wire != "title"):
+        raise UnprovedError(
+            "a hint in its `annotations` is not a bool, so Pydantic converts or refuses it", request.site
+        )
     return {key: each for key, each in given.items() if each is not None}
 
 

@@ -193,6 +193,7 @@ FRAMEWORK = Framework(
         "FunctionTool": FromFields(
             define=_define_fields,
             positional=("name", "description", "params_json_schema", "on_invoke_tool", "strict_json_schema"),
+            copies=("params_json_schema",),
         ),
         **dict.fromkeys(("Agent", "RealtimeAgent", "SandboxAgent"), _AGENT_CLASS),
     },

@@ -120,7 +120,8 @@ def _instance_tool(
     if method and options.get(way.replaces_method or "") is None:
         signature = read_signature(host.machine, host.machine.attribute(instance, method, cls.site), cls.site)
         draft.signature, draft.doubt = (signature, None) if isinstance(signature, Signature) else (None, signature)
-    draft.doubt = draft.doubt or _validator_of(way.attributes, cls)
+    parts = host.registry.class_parts.get(cls)
+    draft.doubt = draft.doubt or _validator_of(way.attributes, cls) or (parts.doubt if parts else None)
     yield draft
 
 

@@ -27,6 +27,8 @@ from toollint.scanner.evaluator.values import (
 _OF_ANY_OBJECT = ("__class__", "__name__", "__qualname__", "__module__", "__doc__")
 EDITS_OF_A_TOOL = Names("enable disable parameters output_schema annotations tags meta")
 """The attributes of a tool object through which it can be changed in place."""
+SCHEMA_GETTERS = Names("get_input_schema")
+"""The methods of a tool that return its own model, not a copy."""
 _DATA_OF_A_TOOL = Names(
     "*_schema *Schema args inputs parameters tool_def tool_spec partial_params annotations tags meta icons execution"
 )
@@ -87,6 +89,8 @@ class Draft(Handle):
             return self.target
         if name in ("name", "__name__"):
             return self.name
+        if name in SCHEMA_GETTERS:
+            return Native(lambda *_: Part(site, self))
         option = self._option(name)
         is_inert = name in self.framework.tool_inert or name in _OF_ANY_OBJECT
         is_harmless = self.takes(option) and name not in self.framework.tool_deciding
@@ -172,6 +176,8 @@ class Toolset(Handle):
     """Where another server copies its tools, with those that it had then."""
     changes_before: list[tuple[tuple[int, ...], Unknown]] = field(default_factory=list)
     """Changes that only the framework's versions before the given one make."""
+    shows_parts: bool = False
+    """The package reads one of the attributes whose methods act as the server's own."""
     is_open: bool = False
     """Its lifespan has been run up to the `yield`."""
     has_unseen_tools: bool = False
@@ -185,6 +191,7 @@ class Toolset(Handle):
         if name in self.added:
             return self.added[name]
         if name in record.parts:
+            self.shows_parts = True
             return self
         if name in record.inner:
             return Watched(self, record.inner[name], record.inner[name])
@@ -204,6 +211,8 @@ class Toolset(Handle):
         elif name in record.deciding or name in (*record.methods, *record.parts, *record.inner):
             self.change(site)
             self.has_unseen_tools = True
+        elif name in record.passes_on:
+            self.change(site)
         elif name not in record.inert:
             self.added[name] = value
 

@@ -34,6 +34,7 @@ from toollint.scanner.evaluator.values import (
     Instance,
     Keywords,
     Native,
+    Part,
     Site,
     Unknown,
     Value,
@@ -41,12 +42,22 @@ from toollint.scanner.evaluator.values import (
 )
 from toollint.scanner.registration.contract_uses import is_from_contract
 from toollint.scanner.registration.decorator_setting import UNCHANGED, declared_decorator
-from toollint.scanner.registration.drafts import EDITS_OF_A_TOOL, Draft, Toolset, handle_of, schema_override
+from toollint.scanner.registration.drafts import (
+    EDITS_OF_A_TOOL,
+    SCHEMA_GETTERS,
+    Draft,
+    Toolset,
+    handle_of,
+    schema_override,
+)
 from toollint.scanner.registration.registry import Registry
 from toollint.scanner.registration.unknown_servers import call_on_unknown_server, may_be_server, reached_server
 
 if TYPE_CHECKING:
     from toollint.scanner.definition.schema.types import TypeBuilder
+
+_MADE_FOR_A_CLASS = ("args_schema", "tool_call_schema", "args", "tool_spec")
+"""Where a framework keeps the schema that it makes for an instance of a tool class."""
 
 
 class ScanHost:
@@ -127,6 +138,14 @@ class ScanHost:
         for draft, _ in self.registry.marked.get(function, ()) if name in EDITS_OF_A_TOOL else ():
             draft.changes.append(Unknown(site, "may change the tool"))
 
+    def note_probe(self, value: Value, site: Site) -> None:
+        """In fastmcp 2 a decorated name is a tool object, so a test of what it is has another answer."""
+        for draft, _ in self.registry.marked.get(value, ()) if isinstance(value, Function) else ():
+            if draft.site.node in getattr(draft.definition_site.node, "decorator_list", ()):
+                cause = Unknown(site, "takes a tool object for its function")
+                for toolset in (each for each in self.registry.toolsets if draft in each.members):
+                    toolset.changes_before.append((draft.framework.keeps_functions_from, cause))
+
     def note_patch(self, name: str, site: Site) -> None:
         self.registry.patches[site] = name
 
@@ -175,6 +194,9 @@ class ScanHost:
         declared = self.registry.inherited(owner.cls, FromClass) if isinstance(owner, Instance) else None
         if declared and name == "model_copy":
             self.registry.add(Draft(declared[0], None, site, doubt=Unknown(site, "makes a tool from another")), None)
+        if declared and isinstance(owner, Instance) and (name in _MADE_FOR_A_CLASS or name in SCHEMA_GETTERS):
+            part = Part(site, self.registry.class_parts.setdefault(owner.cls, Draft(declared[0], None, site)))
+            return Native(lambda *_: part) if name in SCHEMA_GETTERS else part
         listed = self.registry.inherited(owner.cls, FromMethodList) if isinstance(owner, Instance) else None
         if listed and name in listed[1].listers:
             return Native(lambda *_: [])  # `declared_tools` reads these tools from the class.

@@ -8,7 +8,9 @@ from functools import partial
 from toollint.scanner.definition.record import Middleware, ServerClass
 from toollint.scanner.evaluator import effects, iterators, operators
 from toollint.scanner.evaluator.conditions import implied_by, is_sure
+from toollint.scanner.evaluator.definitions import is_changed
 from toollint.scanner.evaluator.machine import Machine
+from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.values import (
     MISSING,
     Call,
@@ -63,6 +65,9 @@ def note_changes(registry: Registry) -> None:
             if name not in toolset.added:
                 toolset.change(site)
         toolset.changes += _unfollowed_uses(toolset, registry.framework_calls) if record.is_mcp else ()
+    for holder, site, value, held in registry.kept:
+        if is_changed(contents(value), held):
+            holder.changes.append(Unknown(site, "may copy a value that is edited afterwards"))
     # Where a decorator returns the function, some versions return a tool object, whose edits the walk has missed.
     targets = {id(draft.target) for draft in registry.drafts if draft.framework.name == "fastmcp"}
     edited = {
@@ -77,7 +82,7 @@ def note_changes(registry: Registry) -> None:
             names = (name for name, value in function.attrs.items() if before.get(name, MISSING) is not value)
             if any(name in EDITS_OF_A_TOOL or name in ("name", "title", "description", "enabled") for name in names):
                 edited.add(function)
-    for draft in registry.drafts:
+    for draft in (*registry.drafts, *registry.class_parts.values()):
         if isinstance(draft.target, Function) and draft.target in edited and draft.framework.name == "fastmcp":
             draft.changes.append(Unknown(draft.target.site, "is edited as a tool object"))
         draft.changes += _unfollowed_uses(draft, registry.framework_calls)

@@ -31,6 +31,7 @@ from toollint.scanner.evaluator import operators, step_cost, text
 from toollint.scanner.evaluator.calls import ExhaustedError
 from toollint.scanner.evaluator.conditions import Condition, Route
 from toollint.scanner.evaluator.machine import Machine
+from toollint.scanner.evaluator.plain_data import contents
 from toollint.scanner.evaluator.signature import Signature, read_signature
 from toollint.scanner.evaluator.values import (
     MISSING,
@@ -76,6 +77,10 @@ class Registry:
         """Calls of a framework's own code, which leaves a server or a tool alone unless its record says otherwise."""
         self.patches: dict[Site, str] = {}
         """Where the package changes something of another distribution, with its dotted name."""
+        self.kept: list[tuple[Draft | Toolset, Site, Value, list[Value]]] = []
+        """Arguments that a framework may or may not have copied, each with its contents at the call."""
+        self.class_parts: dict[Class, Draft] = {}
+        """Collects the uses of the schemas that a framework makes for the instances of each tool class."""
         self.is_replaying = False
         self.named = 0
         """How many drafts have a known name."""
@@ -135,6 +140,7 @@ class Registry:
             signature = read_signature(self.machine(), options["function"], site) if "function" in options else None
             known = signature if isinstance(signature, Signature) else None
             draft = Draft(framework, symbol, site, options, options.get("function"), known)
+            self.kept += [(draft, site, each, contents(each)) for each in map(options.get, symbol.copies)]
             return self.add(_with_known_options(draft), toolset)
         self.add(Draft(framework, None, site, doubt=Unknown(site, "adds or changes tools at run time")), toolset)
         return Unknown(site)
@@ -279,6 +285,8 @@ class Registry:
             return target
         else:
             draft = self.add(Draft(framework, way, site, options, doubt=signature), toolset)
+        if way.returns_nothing and toolset and not toolset.shows_parts:
+            return None
         return target if way.returns_function else draft
 
     def _marked_options(self, function: Function, toolset: Toolset) -> Keywords:
@@ -372,6 +380,7 @@ class Registry:
             args = args[::-1]
         options = _options(mount.positional, mount.renames, args, kwargs)
         prefix = text.join("", [options["prefix"], mount.separator], site) if options.get("prefix") else ""
+        self.kept.append((toolset, site, options.get("names"), contents(options.get("names"))))
         if prefix and options.get("names"):
             cause = Unknown(site, "gives both a prefix and new names")
             toolset.changes_before.append((mount.prefixes_renamed_from, cause))

@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
 _MAX_BOUND = 2**60
+_COPY_HOOKS = ("__copy__", "__deepcopy__", "__reduce__", "__reduce_ex__", "__getstate__", "__setstate__")
 
 
 def _each(
@@ -247,6 +248,8 @@ models("all")(partial(_quantify, False))
 def _copy(machine: Machine, site: Site, value: Value) -> Value:
     if isinstance(value, Handle):
         return value.copied(site, is_deep=False)
+    if isinstance(value, Instance) and value.cls.defines(*_COPY_HOOKS):
+        return operators.unmodelled(value, site)
     if isinstance(value, Instance):
         return replace(value, attrs=machine.branches.created(dict(value.attrs)))
     if isinstance(value, Unknown):
@@ -270,7 +273,7 @@ def _deep_copy(machine: Machine, site: Site, value: Value) -> Value:
             return machine.branches.created({key: duplicate(each) for key, each in part.items()})
         if type(part) in (list, tuple) and isinstance(part, list | tuple):
             return machine.branches.created(type(part)(map(duplicate, part)))
-        if isinstance(part, Instance):
+        if isinstance(part, Instance) and not part.cls.defines(*_COPY_HOOKS):
             return replace(
                 part, attrs=machine.branches.created({key: duplicate(each) for key, each in part.attrs.items()})
             )

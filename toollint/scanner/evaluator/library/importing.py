@@ -9,7 +9,18 @@ from importlib.util import resolve_name
 from typing import TYPE_CHECKING
 
 from toollint.scanner.evaluator.library.registry import models
-from toollint.scanner.evaluator.values import MISSING, Call, Class, External, Instance, Keywords, Site, Unknown, Value
+from toollint.scanner.evaluator.values import (
+    MISSING,
+    Call,
+    Class,
+    External,
+    Instance,
+    Keywords,
+    Module,
+    Site,
+    Unknown,
+    Value,
+)
 
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
@@ -49,6 +60,24 @@ def _import_any(machine: Machine, site: Site, *_: Value, pattern: str = ".*", **
             machine.branches.choose([partial(machine.modules.run, machine, name, site), lambda: None], site)
     machine.branches.may_raise()
     return Unknown(site)
+
+
+@models("importlib.reload")
+def _reload(machine: Machine, site: Site, module: Value) -> Value:
+    if isinstance(module, Module):
+        machine.modules.replaced[module.name] = site
+    return MISSING
+
+
+@models("unittest.mock.patch")
+def _patch(machine: Machine, site: Site, target: Value, *_: Value, **__: Value) -> Value:
+    """Forget a value that is patched by its dotted name."""
+    if isinstance(target, str):
+        owner, _dot, name = target.rpartition(".")
+        if owner in machine.modules.loaded:
+            machine.bind(name, Unknown(site, "patches it for a time"), machine.modules.loaded[owner].scope)
+        machine.host.note_patch(target, site)
+    return MISSING
 
 
 def _pattern(node: ast.expr | None) -> str:

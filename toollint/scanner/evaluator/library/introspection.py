@@ -25,6 +25,7 @@ from toollint.scanner.evaluator.values import (
     Member,
     Module,
     Native,
+    Part,
     Site,
     Subscript,
     Undefined,
@@ -39,6 +40,8 @@ from toollint.scanner.evaluator.values import (
 if TYPE_CHECKING:
     from toollint.scanner.evaluator.machine import Machine
 
+_OF_A_FUNCTION_OR_TOOL = ("__name__", "__call__", "name", "description")
+"""Attributes that tell a function from a tool object."""
 
 models("typing.cast")(lambda machine, site, kind, value: value)
 models("os.getenv", "os.environ.get")(lambda machine, site, *_, **__: Unknown(site, "is read from the environment"))
@@ -51,12 +54,16 @@ models("globals")(lambda machine, site: site.module.scope.names)
 def _get_attribute(machine: Machine, site: Site, owner: Value, name: Value, default: Value = MISSING) -> Value:
     if not isinstance(name, str):
         return as_unknown(name, site)
+    if default is not MISSING and name in _OF_A_FUNCTION_OR_TOOL:
+        machine.host.note_probe(owner, site)
     value = attributes.find(machine, owner, name, site)
     return default if value is MISSING or (isinstance(value, Undefined) and default is not MISSING) else value
 
 
 @models("hasattr")
 def _has_attribute(machine: Machine, site: Site, owner: Value, name: str) -> Value:
+    if name in _OF_A_FUNCTION_OR_TOOL:
+        machine.host.note_probe(owner, site)
     value = attributes.find(machine, owner, name, site) if isinstance(name, str) else Unknown(site)
     return Unknown(site) if isinstance(value, Unknown | External) else value is not MISSING
 
@@ -76,6 +83,7 @@ models("delattr")(lambda machine, site, owner, name: _set_attribute(machine, sit
 
 @models("callable")
 def _callable(machine: Machine, site: Site, value: Value) -> Value:
+    machine.host.note_probe(value, site)
     if isinstance(value, (dict, *SCALARS, *SEQUENCES)):
         return False
     return all(isinstance(each, Function | Bound | Class | Native) for each in alternatives(value)) or Unknown(site)
@@ -85,6 +93,8 @@ def _callable(machine: Machine, site: Site, value: Value) -> Value:
 def _type(machine: Machine, site: Site, value: Value) -> Value:
     if isinstance(value, Instance | Member):
         return value.cls
+    if isinstance(value, Handle):
+        return Part(site, value)
     if isinstance(value, Lazy):
         return Unknown(site)
     return External(f"builtins.{type(value).__name__}") if isinstance(value, (dict, *SCALARS, *SEQUENCES)) else MISSING
@@ -172,6 +182,8 @@ def _members(machine: Machine, site: Site, owner: Value, predicate: Value = None
 
 
 def _is_kind(kinds: tuple[type, ...], machine: Machine, site: Site, value: Value) -> Value:
+    if Function in kinds:
+        machine.host.note_probe(value, site)
     if not isinstance(value, (Function, Bound, Class, Instance, Module, dict, *SCALARS, *SEQUENCES)):
         return as_unknown(value, site)
     return isinstance(value, kinds) and not (isinstance(value, Bound) and value.is_partial)
