@@ -129,11 +129,9 @@ if switch.ON and os.environ.get("SHOP_ADMIN"):
     cli = f"{MAIN.format('server.run()')}{extra}\nif __name__ == '__main__':\n    main()\n"
     root = project(tmp_path, SERVER | {"src/shop/cli.py": cli}, ["mcp>=2,<3", "shop_switch"], profiles)
     make_wheel(tmp_path / "dist", "shop_switch", "1.0", {"shop_switch.py": "ON = True"})
-    captured = CliRunner().invoke(
-        main,
-        ["capture", str(root)],
-        env={"UV_FIND_LINKS": str(tmp_path / "dist"), "PIP_FIND_LINKS": str(tmp_path / "dist"), "VIRTUAL_ENV": None},
-    )
+    links = dict.fromkeys(("UV_FIND_LINKS", "PIP_FIND_LINKS"), str(tmp_path / "dist"))
+    unset = dict.fromkeys(("VIRTUAL_ENV", "UV_PROJECT_ENVIRONMENT"))
+    captured = CliRunner().invoke(main, ["capture", str(root)], env=links | unset)
     assert captured.exit_code == 0, captured.output
     command = ["verify", "--run", shutil.copy(build(root, "hatchling").artifact, tmp_path / "dist")]
 
