@@ -108,8 +108,7 @@ def run_validators(cls: Class, site: Site, *hooks: str) -> None:
         each
         for base in (cls.own_lineage if cls.is_model else ())
         for name, each in base.attrs.items()
-        if isinstance(each, Function)
-        and (name in hooks or any(getattr(mark, "name", "").endswith("validator") for mark in each.decorators))
+        if isinstance(each, Function) and (name in hooks or each.is_validator)
     ]
     if methods:
         escape(cls.machine, methods, Unknown(site, "runs validators that the scan does not follow"), is_direct=False)

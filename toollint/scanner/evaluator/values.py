@@ -271,6 +271,10 @@ class Function:
         return found if isinstance(found, list) else []
 
     @property
+    def is_validator(self) -> bool:
+        return any(getattr(each, "name", "").endswith("validator") for each in self.decorators)
+
+    @property
     def site(self) -> Site:
         return Site(self.node, self.scope.module)
 

@@ -88,8 +88,7 @@ def _class_tool(
 def _validator_of(names: tuple[str, ...], cls: Class) -> Unknown | None:
     """Return a doubt if one of the class's validators sets one of these fields, or names it in a string."""
     for each in (each for base in cls.own_lineage for each in base.attrs.values() if isinstance(each, Function)):
-        is_validator = any(getattr(decorator, "name", "").endswith("validator") for decorator in each.decorators)
-        for node in ast.walk(each.node) if is_validator else ():
+        for node in ast.walk(each.node) if each.is_validator else ():
             match node:
                 case ast.Attribute(attr=name, ctx=ast.Store()) | ast.Constant(value=str(name)) if name in names:
                     return Unknown(Site(node, each.scope.module), "may be changed by a validator")
